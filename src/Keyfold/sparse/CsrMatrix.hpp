@@ -1,0 +1,108 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace Keyfold {
+
+/// A 32- or 64-bit integer, signed or not: what columns and row offsets are stored in.
+template <class T>
+concept IndexType = std::integral<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+/// A sparse matrix in compressed rows, wrapped around three Views. Copies are shallow.
+///
+/// Row i holds the columns `entries[row_map[i]]` up to `entries[row_map[i + 1]]`, in any order;
+/// a column that repeats stands for the sum of its values. The constructor checks what the host
+/// can see, the extents. Each operation checks the contents.
+template <class Value, IndexType Index = int,
+          class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space, IndexType Offset = Index>
+  requires Kokkos::is_memory_space_v<MemorySpace>
+class CsrMatrix {
+ public:
+  using value_type = Value;
+  using index_type = Index;
+  using offset_type = Offset;
+  using memory_space = MemorySpace;
+  using row_map_type = Kokkos::View<const Offset*, MemorySpace>;
+  using entries_type = Kokkos::View<const Index*, MemorySpace>;
+  using values_type = Kokkos::View<Value*, MemorySpace>;
+
+  /// A matrix of no rows and no columns.
+  CsrMatrix() = default;
+
+  /// `row_map` has `rows + 1` offsets; it may be empty if there are no rows.
+  /// Throws std::invalid_argument if the extents do not fit together or do not fit their types.
+  CsrMatrix(std::integral auto rows, std::integral auto columns, row_map_type row_map,
+            entries_type entries, values_type values)
+      : rows_(checked<Index>(rows, "the number of rows")),
+        columns_(checked<Index>(columns, "the number of columns")),
+        nnz_(checked<Offset>(entries.size(), "the number of entries")),
+        row_map_(std::move(row_map)),
+        entries_(std::move(entries)),
+        values_(std::move(values)) {
+    const bool needs_no_row_map = rows_ == 0 && nnz_ == 0 && row_map_.size() == 0;
+    if (row_map_.size() != static_cast<std::size_t>(rows_) + 1 && !needs_no_row_map) {
+      refuse("the row map has " + std::to_string(row_map_.size()) + " offsets for " +
+             std::to_string(rows_) + " rows; it needs one more than the rows");
+    }
+    if (values_.size() != entries_.size()) {
+      refuse("there are " + std::to_string(entries_.size()) + " entries but " +
+             std::to_string(values_.size()) + " values");
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Index rows() const { return rows_; }
+  [[nodiscard]] KOKKOS_FUNCTION Index columns() const { return columns_; }
+  [[nodiscard]] KOKKOS_FUNCTION Offset nnz() const { return nnz_; }
+  [[nodiscard]] KOKKOS_FUNCTION const row_map_type& row_map() const { return row_map_; }
+  [[nodiscard]] KOKKOS_FUNCTION const entries_type& entries() const { return entries_; }
+  [[nodiscard]] KOKKOS_FUNCTION const values_type& values() const { return values_; }
+
+ private:
+  [[noreturn]] static void refuse(const std::string& cause) {
+    throw std::invalid_argument("Keyfold::CsrMatrix: " + cause);
+  }
+
+  template <class To>
+  static To checked(std::integral auto count, const char* what) {
+    if (std::cmp_less(count, 0) || !std::in_range<To>(count)) {
+      refuse(std::string(what) + ", " + std::to_string(count) + ", is not between 0 and " +
+             std::to_string(std::numeric_limits<To>::max()));
+    }
+    return static_cast<To>(count);
+  }
+
+  Index rows_ = 0;
+  Index columns_ = 0;
+  Offset nnz_ = 0;
+  row_map_type row_map_;
+  entries_type entries_;
+  values_type values_;
+};
+
+namespace detail {
+template <class T>
+inline constexpr bool is_csr_matrix = false;
+template <class Value, class Index, class MemorySpace, class Offset>
+inline constexpr bool is_csr_matrix<CsrMatrix<Value, Index, MemorySpace, Offset>> = true;
+}  // namespace detail
+
+/// Any CsrMatrix.
+template <class T>
+concept SparseMatrix = detail::is_csr_matrix<T>;
+
+/// An execution space whose kernels can read and write `Matrix`.
+template <class ExecutionSpace, class Matrix>
+concept ExecutionSpaceFor =
+    Kokkos::is_execution_space_v<ExecutionSpace> && SparseMatrix<Matrix> &&
+    static_cast<bool>(
+        Kokkos::SpaceAccessibility<ExecutionSpace, typename Matrix::memory_space>::accessible);
+
+}  // namespace Keyfold
