@@ -1,0 +1,57 @@
+cmake_minimum_required(VERSION 3.22...3.31)
+project(
+  Keyfold
+  VERSION 0.1.0
+  DESCRIPTION "A hashmap accumulator and a sparse matrix product for Kokkos"
+  LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  # Kokkos' nvcc_wrapper knows neither GNU dialects nor modules.
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+  enable_testing()
+endif()
+
+set(Keyfold_OLDEST_KOKKOS 4.5)
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos ${Keyfold_OLDEST_KOKKOS} REQUIRED)
+endif()
+
+# What the presets ask of Kokkos, so that the wrong install is not taken without a word.
+set(Keyfold_REQUIRE_BACKEND "" CACHE STRING "A backend that Kokkos must have: OPENMP, CUDA, HIP")
+if(Keyfold_REQUIRE_BACKEND)
+  kokkos_check(DEVICES ${Keyfold_REQUIRE_BACKEND})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Options.cmake)
+
+add_library(keyfold INTERFACE)
+add_library(Keyfold::keyfold ALIAS keyfold)
+target_compile_features(keyfold INTERFACE cxx_std_20)
+target_include_directories(keyfold INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>")
+target_link_libraries(keyfold INTERFACE Kokkos::kokkos)
+
+if(Keyfold_ENABLE_IO)
+  find_package(ZLIB 1.2.9 REQUIRED)
+  add_library(keyfold_io INTERFACE)
+  add_library(Keyfold::io ALIAS keyfold_io)
+  set_target_properties(keyfold_io PROPERTIES EXPORT_NAME io)
+  target_link_libraries(keyfold_io INTERFACE Keyfold::keyfold ZLIB::ZLIB)
+endif()
+
+if(Keyfold_ENABLE_EXAMPLES)
+  add_subdirectory(example)
+endif()
+if(Keyfold_ENABLE_TESTS)
+  add_subdirectory(unit_tests)
+endif()
+if(Keyfold_ENABLE_BENCHMARKS)
+  add_subdirectory(perf_tests)
+endif()
+if(Keyfold_ENABLE_INSTALL)
+  include(cmake/Install.cmake)
+endif()

@@ -1,0 +1,36 @@
+# The headers, the relocatable CMake package, and the archive that CPack makes of them.
+
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/Keyfold")
+
+install(DIRECTORY src/ TYPE INCLUDE)
+install(DIRECTORY docs example DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+install(TARGETS keyfold EXPORT KeyfoldTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(EXPORT KeyfoldTargets NAMESPACE Keyfold:: DESTINATION "${package_dir}")
+# A file of its own, so that only those who ask for the component need zlib.
+if(Keyfold_ENABLE_IO)
+  install(TARGETS keyfold_io EXPORT KeyfoldIoTargets)
+  install(EXPORT KeyfoldIoTargets NAMESPACE Keyfold:: DESTINATION "${package_dir}")
+endif()
+
+if(TARGET keyfold-spgemm)
+  set_target_properties(keyfold-spgemm PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS keyfold-spgemm)
+endif()
+
+configure_package_config_file(cmake/KeyfoldConfig.cmake.in KeyfoldConfig.cmake
+                              INSTALL_DESTINATION "${package_dir}")
+write_basic_package_version_file(KeyfoldConfigVersion.cmake COMPATIBILITY SameMinorVersion
+                                 ARCH_INDEPENDENT)
+install(FILES "${PROJECT_BINARY_DIR}/KeyfoldConfig.cmake"
+              "${PROJECT_BINARY_DIR}/KeyfoldConfigVersion.cmake" DESTINATION "${package_dir}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/\\.deps/" "${PROJECT_SOURCE_DIR}/build[^/]*/")
+  set(CPACK_VERBATIM_VARIABLES ON)
+  include(CPack)
+endif()
