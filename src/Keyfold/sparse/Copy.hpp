@@ -10,9 +10,20 @@
 namespace Keyfold {
 namespace detail {
 
+/// Kokkos allocates only on an instance that can reach the memory.
+template <class MemorySpace, class ExecutionSpace>
+auto allocating_instance(const ExecutionSpace& exec) {
+  if constexpr (Kokkos::SpaceAccessibility<ExecutionSpace, MemorySpace>::accessible) {
+    return exec;
+  } else {
+    return typename MemorySpace::execution_space();
+  }
+}
+
 template <class MemorySpace, class ExecutionSpace, class View>
 auto copy_array(const ExecutionSpace& exec, const char* label, const View& from) {
-  auto to = allocate<typename View::non_const_value_type, MemorySpace>(exec, label, from.size());
+  auto to = allocate<typename View::non_const_value_type, MemorySpace>(
+      allocating_instance<MemorySpace>(exec), label, from.size());
   Kokkos::deep_copy(exec, to, from);
   return to;
 }
