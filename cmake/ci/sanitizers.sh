@@ -1,0 +1,13 @@
+# The tests under AddressSanitizer and UndefinedBehaviorSanitizer. With
+# no -march, this also covers the scalar paths that ./dev test leaves out.
+
+source "${BASH_SOURCE[0]%/*}/../dev/setup.sh"
+
+set_up_tests
+configure sanitizers \
+  "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" \
+  -DCMAKE_BUILD_TYPE=None -DKeyfold_ENABLE_TESTS=ON
+build sanitizers keyfold-tests
+# Some tests ask for more memory than there is, and expect an exception.
+ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
+  "$builds/sanitizers/unit_tests/keyfold-tests"

@@ -1,0 +1,18 @@
+# ./dev bench [ARGUMENT...]
+
+source "${BASH_SOURCE[0]%/*}/../setup.sh"
+source "${BASH_SOURCE[0]%/*}/../conda.sh"
+
+install_peers() { conda_install "$deps/peers" mkl-devel graphblas; }
+
+set_up_tool
+install_packages libbenchmark-dev
+if has_micromamba; then
+  once install_peers
+else
+  say "without micromamba, MKL and GraphBLAS take part only if CMake finds them"
+fi
+configure bench -march=native -DKeyfold_ENABLE_BENCHMARKS=ON \
+  "-DMKL_ROOT=$deps/peers" "-DGraphBLAS_ROOT=$deps/peers"
+build bench perf_tests/all
+exec "$builds/bench/perf_tests/keyfold-bench-spgemm" "$@"

@@ -1,0 +1,13 @@
+# ./dev test [FILTER...]
+
+source "${BASH_SOURCE[0]%/*}/../setup.sh"
+
+set_up_tests
+configure native -march=native -DKeyfold_ENABLE_EXAMPLES=ON -DKeyfold_ENABLE_TESTS=ON
+build native keyfold-tests
+# Not through CTest, which would hide what was skipped.
+"$builds/native/unit_tests/keyfold-tests" "$@"
+if (($# == 0)); then
+  build native all
+  ctest --test-dir "$builds/native/example" --output-on-failure --no-tests=error
+fi

@@ -1,0 +1,55 @@
+# Compilers and Kokkos headers for building GPU code with no GPU. Debian's Kokkos ships the headers
+# of every backend, so only its generated ones need overriding. Nothing is linked.
+
+source "${BASH_SOURCE[0]%/*}/setup.sh"
+source "${BASH_SOURCE[0]%/*}/conda.sh"
+
+kokkos_headers=$deps/kokkos/usr/include/kokkos
+
+# override_kokkos FOLDER BACKEND SETUP_NAME DEFINITION...: headers that enable Serial and BACKEND.
+override_kokkos() {
+  mkdir -p "$1"
+  {
+    grep -v KOKKOS_ENABLE_OPENMP "$kokkos_headers/KokkosCore_config.h"
+    printf '#define %s\n' KOKKOS_ENABLE_SERIAL "KOKKOS_ENABLE_$2" "${@:4}"
+  } >"$1/KokkosCore_config.h"
+  printf '#include <fwd/Kokkos_Fwd_%s.hpp>\n' SERIAL "$2" >"$1/KokkosCore_Config_FwdBackend.hpp"
+  printf '#include <decl/Kokkos_Declare_%s.hpp>\n' SERIAL "$2" \
+    >"$1/KokkosCore_Config_DeclareBackend.hpp"
+  echo "#include <setup/Kokkos_Setup_$3.hpp>" >"$1/KokkosCore_Config_SetupBackend.hpp"
+  mkdir -p "$1/desul/atomics"
+  echo "#define DESUL_ATOMICS_ENABLE_$2" >"$1/desul/atomics/Config.hpp"
+}
+
+install_nvcc() { conda_install "$deps/nvcc" cuda-nvcc-impl=13.0; }
+
+# Sets the array `compiler` to the command that compiles for an H100.
+set_up_cuda() {
+  local nvcc
+  nvcc=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v nvcc) || {
+    once install_nvcc
+    nvcc=$deps/nvcc/bin/nvcc
+  }
+  override_kokkos "$deps/kokkos-cuda" CUDA Cuda \
+    KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90 'KOKKOS_IMPL_ARCH_NVIDIA_GPU 90'
+  compiler=("$nvcc" -x cu -arch=sm_90 --extended-lambda --expt-relaxed-constexpr
+    -Werror all-warnings -isystem "$deps/kokkos-cuda")
+}
+
+install_hip() {
+  open_suite sid
+  unpack_packages sid "$deps/hip" libamdhip64-dev
+  conda_install "$deps/rocm" --no-deps rocm-device-libs=6.4
+}
+
+# Sets the array `compiler` to the command that compiles for an MI300.
+set_up_hip() {
+  install_packages clang-19 lld-19 clang-tools-19
+  once install_hip
+  override_kokkos "$deps/kokkos-hip" HIP HIP KOKKOS_ARCH_AMD_GFX942 'KOKKOS_ARCH_AMD_GPU "gfx942"'
+  local bitcode=("$deps"/rocm/**/amdgcn/bitcode)
+  # shellcheck disable=SC2034 # for the caller
+  compiler=(clang++-19 -x hip --offload-arch=gfx942 "--rocm-path=$deps/hip/usr"
+    "--rocm-device-lib-path=${bitcode[0]}" -O1 "${warnings[@]}" -Werror
+    -isystem "$deps/kokkos-hip" -isystem "$deps/hip/usr/include")
+}
