@@ -81,6 +81,7 @@ TEST_CASE("a malformed file is refused with its line and the cause", "[io]") {
       {"", "1: the file ends before the %%MatrixMarket banner"},
       {"\xFF\xFE%", "1: expected the %%MatrixMarket banner in ASCII or UTF-8, found '??%'"},
       {market("coordinate real", "1 1 0\n"), "1: the banner's symmetry is missing"},
+      {"%%MatrixMarket matrix array real general\r%\r0 0\r", "1: a line ends in CR alone"},
       {general("2 2\n"), "2: the line ends before the number of entries"},
       {general("2 2 1\n1 1 1,5\n"), "3: the value, '1,5', has a comma"},
       {general("2 2 1\n1 1 1.5x\n"), "3: the value, '1.5x', is not a number"},

@@ -85,7 +85,7 @@ class LineReader {
 
   std::filesystem::path path_;
   GzipStream file_;
-  // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would zero the block, for the smallest file too
+  // A vector would zero the block, for the smallest file too
   std::unique_ptr<char[]> block_ = std::make_unique_for_overwrite<char[]>(block_bytes);
   std::string_view lines_;
   std::string_view partial_line_ = "";  // NOLINT(*-redundant-string-init): never a null pointer

@@ -34,6 +34,9 @@ inline LineCursor take_line(LineReader& file, const char* expected) {
   }
   line = line.substr(0, line.find('\n') + 1);
   file.consume(line.size(), 1);
+  if (line.find('\r') < line.find_last_not_of(" \t\r\n") + 1) {
+    throw MatrixMarketError(file.path(), number, "a line ends in CR alone; use LF or CRLF");
+  }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   return {file.path(), number, line};
