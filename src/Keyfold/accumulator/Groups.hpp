@@ -1,0 +1,99 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+
+namespace Keyfold {
+
+/// The calling thread alone.
+struct OneThread {
+  template <class Body>
+  KOKKOS_FUNCTION void for_each(int count, const Body& body) const {
+    for (int i = 0; i < count; ++i) {
+      body(i);
+    }
+  }
+
+  KOKKOS_FUNCTION void barrier() const {}
+};
+
+/// The vector lanes of the calling thread of a team.
+template <class TeamHandle>
+  requires Kokkos::is_team_handle_v<TeamHandle>
+class VectorLanes {
+ public:
+  KOKKOS_FUNCTION explicit VectorLanes(const TeamHandle& team) : team_(&team) {}
+
+  template <class Body>
+  KOKKOS_FUNCTION void for_each(int count, const Body& body) const {
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(*team_, count), body);
+  }
+
+  /// Kokkos has no barrier for lanes, but joins them at the end of a `single`.
+  KOKKOS_FUNCTION void barrier() const {
+    Kokkos::single(Kokkos::PerThread(*team_), [] {});
+  }
+
+ private:
+  const TeamHandle* team_;
+};
+
+/// Those who call a collective function together: a Kokkos team handle, VectorLanes or OneThread.
+template <class T>
+concept Group = Kokkos::is_team_handle_v<T> || requires(const T group, void (*body)(int)) {
+  group.for_each(1, body);
+  group.barrier();
+};
+
+namespace detail {
+
+/// Calls `body(i)` once for each i below `count`, then waits for the whole group.
+template <Group G, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void spread(const G& group, int count, const Body& body) {
+  if constexpr (Kokkos::is_team_handle_v<G>) {
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(group, count), body);
+    group.team_barrier();
+  } else {
+    group.for_each(count, body);
+    group.barrier();
+  }
+}
+
+template <Group G>
+KOKKOS_FORCEINLINE_FUNCTION void synchronise(const G& group) {
+  if constexpr (Kokkos::is_team_handle_v<G>) {
+    group.team_barrier();
+  } else {
+    group.barrier();
+  }
+}
+
+/// Calls `emit(i, place)` for each i below `count` that `keep` accepts, with places counted from
+/// zero, then waits for the whole group. `*kept` holds the number accepted before and after; in
+/// between it may serve as the cursor.
+template <Group G, class Keep, class Emit>
+KOKKOS_FORCEINLINE_FUNCTION void pack(const G& group, int count, int* kept, const Keep& keep,
+                                      const Emit& emit) {
+  if constexpr (requires { group.pack(count, keep, emit); }) {
+    group.pack(count, keep, emit);
+  } else if constexpr (std::same_as<G, OneThread>) {
+    int place = 0;
+    group.for_each(count, [&](int i) {
+      if (keep(i)) {
+        emit(i, place++);
+      }
+    });
+  } else {
+    synchronise(group);
+    spread(group, 1, [&](int) { *kept = 0; });
+    spread(group, count, [&](int i) {
+      if (keep(i)) {
+        emit(i, Kokkos::atomic_fetch_add(kept, 1));
+      }
+    });
+  }
+}
+
+}  // namespace detail
+}  // namespace Keyfold

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+namespace Keyfold {
+
+enum class InsertStatus : std::uint8_t {
+  inserted,      ///< the key was new; of all who insert one key, exactly one is told so
+  merged,        ///< the key was there
+  full,          ///< the key is new and every slot is taken; nothing changed
+  reserved_key,  ///< the key is the one that marks empty slots; nothing changed
+};
+
+/// The slot of a key that is not in the table.
+inline constexpr int no_slot = -1;
+
+struct [[nodiscard]] InsertResult {
+  InsertStatus status;
+  int slot;  ///< where the key is, or no_slot
+};
+
+/// Any number of threads and lanes may insert at once.
+struct Concurrent {};
+
+/// Many may insert at once, but between two barriers no two of them insert the same key, as when
+/// lanes share one row of a matrix. Values are merged with no atomics.
+struct DistinctKeys {};
+
+/// One thread uses the table, with no atomics at all.
+struct Sequential {};
+
+template <class T>
+concept SharingMode =
+    std::same_as<T, Concurrent> || std::same_as<T, DistinctKeys> || std::same_as<T, Sequential>;
+
+}  // namespace Keyfold

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <Keyfold/backend/Atomics.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace Keyfold {
+
+/// A stateless, associative and commutative operation `Merge{}(x, y)`, with its identity as
+/// `Merge::identity<Value>()`. It may also have `static void atomic(Value*, Value)`; otherwise
+/// concurrent merges use compare-and-swap, which takes values of 4 or 8 bytes.
+template <class Merge, class Value>
+concept MergeRuleFor = std::default_initializable<Merge> && requires(Merge merge, Value value) {
+  { merge(value, value) } -> std::convertible_to<Value>;
+  { Merge::template identity<Value>() } -> std::convertible_to<Value>;
+};
+
+struct Sum {
+  template <class Value>
+  KOKKOS_FUNCTION static constexpr Value identity() {
+    return Value{};
+  }
+
+  template <class Value>
+  KOKKOS_FUNCTION constexpr Value operator()(const Value& x, const Value& y) const {
+    return x + y;
+  }
+
+  template <class Value>
+    requires std::is_arithmetic_v<Value>
+  KOKKOS_FORCEINLINE_FUNCTION static void atomic(Value* sum, Value value) {
+    Kokkos::atomic_add(sum, value);
+  }
+
+  /// Part by part, since Kokkos takes a lock for an atomic of 16 bytes.
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void atomic(Kokkos::complex<Real>* sum,
+                                                 Kokkos::complex<Real> value) {
+    atomic(&sum->real(), value.real());
+    atomic(&sum->imag(), value.imag());
+  }
+};
+
+/// Bitwise or.
+struct Or {
+  template <std::integral Value>
+  KOKKOS_FUNCTION static constexpr Value identity() {
+    return 0;
+  }
+
+  template <std::integral Value>
+  KOKKOS_FUNCTION constexpr Value operator()(Value x, Value y) const {
+    return x | y;
+  }
+
+  /// Lanes can read one word together, but must change it in turn: so look first.
+  template <std::integral Value>
+  KOKKOS_FORCEINLINE_FUNCTION static void atomic(Value* bits, Value value) {
+    if ((detail::relaxed_load(bits) & value) != value) {
+      Kokkos::atomic_or(bits, value);
+    }
+  }
+};
+
+struct Min {
+  template <class Value>
+    requires std::is_arithmetic_v<Value>
+  KOKKOS_FUNCTION static constexpr Value identity() {
+    return top<Value>;
+  }
+
+  template <class Value>
+  KOKKOS_FUNCTION constexpr Value operator()(Value x, Value y) const {
+    return y < x ? y : x;
+  }
+
+ private:
+  template <class Value, class Limits = std::numeric_limits<Value>>
+  static constexpr Value top = Limits::has_infinity ? Limits::infinity() : Limits::max();
+};
+
+struct Max {
+  template <class Value>
+    requires std::is_arithmetic_v<Value>
+  KOKKOS_FUNCTION static constexpr Value identity() {
+    return bottom<Value>;
+  }
+
+  template <class Value>
+  KOKKOS_FUNCTION constexpr Value operator()(Value x, Value y) const {
+    return x < y ? y : x;
+  }
+
+ private:
+  template <class Value, class Limits = std::numeric_limits<Value>>
+  static constexpr Value bottom = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+};
+
+namespace detail {
+
+/// Folds `value` into `*target` while others may do the same. No lane waits for another.
+template <class Merge, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge_atomically(Value* target, const Value& value) {
+  if constexpr (requires { Merge::atomic(target, value); }) {
+    Merge::atomic(target, value);
+  } else {
+    static_assert((sizeof(Value) == 4 || sizeof(Value) == 8) && alignof(Value) == sizeof(Value),
+                  "Keyfold: to merge concurrently, a value must be 4 or 8 bytes long and aligned "
+                  "to its size, or the merge rule must have a static atomic(Value*, Value)");
+    // Compared as bits, or a NaN would never equal itself and the loop would never end.
+    using Bits = std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>;
+    const auto bits = [](const Value& x) { return Kokkos::bit_cast<Bits>(x); };
+    Value seen = relaxed_load(target);
+    while (true) {
+      const Value merged = Merge{}(seen, value);
+      if (bits(merged) == bits(seen)) {
+        return;
+      }
+      const Value found = Kokkos::atomic_compare_exchange(target, seen, merged);
+      if (bits(found) == bits(seen)) {
+        return;
+      }
+      seen = found;
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace Keyfold

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <Keyfold/accumulator/HashmapAccumulator.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace Keyfold {
+
+/// A small, fast table that spills into a large one: as a rule, scratch into global memory.
+///
+/// It has HashmapAccumulator's functions and contract. Each key lives in one level, and the
+/// slots of the second level are numbered after those of the first.
+template <AccumulatorKey Key, class Value, HashOpFor<Key> HashOp = Pow2Mask, class Merge = Sum,
+          SharingMode Sharing = Concurrent>
+class TwoLevelAccumulator {
+  static constexpr bool has_values = !std::is_void_v<Value>;
+  using Stored = std::conditional_t<has_values, Value, std::byte>;
+
+ public:
+  using key_type = Key;
+  using value_type = Value;
+  using level_type = HashmapAccumulator<Key, Value, HashOp, Merge, Sharing>;
+
+  /// Each level has its own memory and its own used_size.
+  KOKKOS_FUNCTION TwoLevelAccumulator(const level_type& fast, const level_type& spill)
+      : fast_(fast), spill_(spill) {
+    if (fast.capacity() > level_type::max_capacity - spill.capacity()) {
+      Kokkos::abort("Keyfold::TwoLevelAccumulator: the capacities add up to more than 2^30");
+    }
+  }
+
+  template <Group G = OneThread>
+  KOKKOS_FUNCTION void clear(const G& group = {}) const {
+    fast_.clear(group);
+    spill_.clear(group);
+  }
+
+  // A key's path is the start of its path in the first level, the second level, and last the
+  // rest of the first. So spilling is quick, and yet `full` means that both levels are.
+  KOKKOS_FUNCTION InsertResult insert(Key key) const {
+    if (const auto near = fast_.slots().claim(key, near_probes());
+        near.status != InsertStatus::full) {
+      return near;
+    }
+    if (const auto far = spill_.insert(key); far.status != InsertStatus::full) {
+      return {far.status, fast_.capacity() + far.slot};
+    }
+    return fast_.insert(key);
+  }
+
+  KOKKOS_FUNCTION InsertResult insert(Key key, const Stored& value) const
+    requires has_values
+  {
+    const InsertResult result = insert(key);
+    if (result.slot != no_slot) {
+      level(result.slot).merge(within_level(result.slot), value);
+    }
+    return result;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int find(Key key) const {
+    if (const int slot = fast_.slots().find(key, near_probes()); slot != no_slot) {
+      return slot;
+    }
+    if (const int slot = spill_.find(key); slot != no_slot) {
+      return fast_.capacity() + slot;
+    }
+    return fast_.find(key);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool contains(Key key) const { return find(key) != no_slot; }
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return fast_.size() + spill_.size(); }
+  [[nodiscard]] KOKKOS_FUNCTION int capacity() const {
+    return fast_.capacity() + spill_.capacity();
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool occupied(int slot) const {
+    return level(slot).occupied(within_level(slot));
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Key key(int slot) const {
+    return level(slot).key(within_level(slot));
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Stored& value(int slot) const
+    requires has_values
+  {
+    return level(slot).value(within_level(slot));
+  }
+
+  template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
+  KOKKOS_FUNCTION int extract(const G& group, const Keys& keys, const Values& values = {}) const {
+    detail::synchronise(group);
+    const int count = size();
+    Key* key_out = detail::output(keys, count);
+    Stored* value_out = detail::output(values, count);
+    const int first = fast_.extract(group, key_out, value_out);
+    spill_.extract(group, key_out + first, value_out == nullptr ? nullptr : value_out + first);
+    return count;
+  }
+
+  template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
+  KOKKOS_FUNCTION int extract_sorted(const G& group, const Keys& keys,
+                                     const Values& values = {}) const {
+    return detail::extract_sorted(*this, group, keys, values);
+  }
+
+ private:
+  /// About as many probes of scratch as one of global memory costs.
+  static constexpr int probes_before_spilling = 16;
+
+  [[nodiscard]] KOKKOS_FUNCTION int near_probes() const {
+    return Kokkos::min(int{probes_before_spilling}, fast_.capacity());
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION const level_type& level(int slot) const {
+    return slot < fast_.capacity() ? fast_ : spill_;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int within_level(int slot) const {
+    return slot < fast_.capacity() ? slot : slot - fast_.capacity();
+  }
+
+  level_type fast_;
+  level_type spill_;
+};
+
+}  // namespace Keyfold

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <Keyfold/accumulator/Groups.hpp>
+#include <Keyfold/backend/Bits.hpp>
+#include <Keyfold/backend/Compiler.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <limits>
+
+// A bitonic network in which every exchange puts the smaller key first. Keys past the end can
+// then be taken for infinite, so any count works.
+
+namespace Keyfold::detail {
+
+/// `PerLane * Lanes::width` keys in registers. Lane l holds those from `l * PerLane` on.
+template <class Lanes, class Key, int PerLane>
+struct RegisterRun {
+  static constexpr int size = PerLane * Lanes::width;
+  static constexpr Key padding = std::numeric_limits<Key>::max();
+
+  Key keys[PerLane];
+
+  KOKKOS_FORCEINLINE_FUNCTION void load(const Key* from, int count) {
+    KEYFOLD_UNROLL
+    for (int r = 0; r < PerLane; ++r) {
+      keys[r] = place(r) < count ? from[place(r)] : padding;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(Key* to, int count) const {
+    KEYFOLD_UNROLL
+    for (int r = 0; r < PerLane; ++r) {
+      if (place(r) < count) {
+        to[place(r)] = keys[r];
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sort() {
+    KEYFOLD_UNROLL
+    for (int block = 2; block <= size; block *= 2) {
+      exchange(block - 1);
+      finish(block / 4);
+    }
+  }
+
+  /// The last stages of a merge, from `distance` down.
+  KOKKOS_FORCEINLINE_FUNCTION void finish(int distance = size / 2) {
+    KEYFOLD_UNROLL
+    for (int step = size / 2; step > 0; step /= 2) {
+      if (step <= distance) {
+        exchange(step);
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int place(int r) { return (Lanes::rank() * PerLane) + r; }
+
+ private:
+  /// Orders each pair of keys whose places differ in `bits`.
+  KOKKOS_FORCEINLINE_FUNCTION void exchange(int bits) {
+    const int lane_bits = bits / PerLane;
+    const int register_bits = bits % PerLane;
+    const bool first_lane = (Lanes::rank() & (lane_bits & ~(lane_bits / 2))) == 0;
+    Key others[PerLane];
+    KEYFOLD_UNROLL
+    for (int r = 0; r < PerLane; ++r) {
+      const Key key = keys[r ^ register_bits];
+      others[r] = lane_bits == 0 ? key : Lanes::across(key, lane_bits);
+    }
+    KEYFOLD_UNROLL
+    for (int r = 0; r < PerLane; ++r) {
+      const bool first = lane_bits == 0 ? r < (r ^ register_bits) : first_lane;
+      keys[r] = first ? Kokkos::min(keys[r], others[r]) : Kokkos::max(keys[r], others[r]);
+    }
+  }
+};
+
+/// Applies `step` to each run of the keys, in the registers of one lane group of `group`.
+template <int PerLane, class G, class Key, class Step>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_run(const G& group, Key* keys, int count, Step step) {
+  using Run = RegisterRun<typename G::lanes, Key, PerLane>;
+  KEYFOLD_DO_NOT_UNROLL
+  for (int first = group.part() * Run::size; first < count; first += group.parts() * Run::size) {
+    Run run;
+    run.load(keys + first, count - first);
+    step(run);
+    run.store(keys + first, count - first);
+  }
+  group.barrier();
+}
+
+/// Merges sorted runs of length `run`. `finish()` does the stages that stay within a run.
+template <Group G, class Key, class Finish>
+KOKKOS_FORCEINLINE_FUNCTION void merge_runs(const G& group, Key* keys, int count, int run,
+                                            Finish finish) {
+  KEYFOLD_DO_NOT_UNROLL
+  for (int half = run; half < count; half *= 2) {
+    KEYFOLD_DO_NOT_UNROLL
+    for (int distance = half; distance >= run; distance /= 2) {
+      const int bits = distance == half ? (half - 1) + half : distance;
+      const int pairs = ((count - 1) / 2) | (distance - 1);
+      spread(group, pairs + 1, [&](int pair) {
+        const int low = pair + (pair & ~(distance - 1));
+        const int high = low ^ bits;
+        if (high < count && keys[high] < keys[low]) {
+          Kokkos::kokkos_swap(keys[low], keys[high]);
+        }
+      });
+    }
+    finish();
+  }
+}
+
+/// Sorts at most 2^30 keys that the whole group can see. Collective; ends with a barrier.
+template <Group G, class Key>
+KOKKOS_FORCEINLINE_FUNCTION void sort_keys(const G& group, Key* keys, int count) {
+  if constexpr (requires { typename G::lanes; }) {
+    constexpr int width = G::lanes::width;
+    const auto sort = [](auto& run) { run.sort(); };
+    if (count <= width) {
+      for_each_run<1>(group, keys, count, sort);
+    } else if (count <= 2 * width) {
+      for_each_run<2>(group, keys, count, sort);
+    } else if (count <= 4 * width) {
+      for_each_run<4>(group, keys, count, sort);
+    } else {
+      for_each_run<8>(group, keys, count, sort);
+      merge_runs(group, keys, count, 8 * width,
+                 [&] { for_each_run<8>(group, keys, count, [](auto& run) { run.finish(); }); });
+    }
+  } else {
+    if constexpr (std::same_as<G, OneThread>) {
+      KOKKOS_IF_ON_HOST((std::sort(keys, keys + count); return;))
+    }
+    merge_runs(group, keys, count, 1, [] {});
+  }
+}
+
+}  // namespace Keyfold::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <Keyfold/backend/Compiler.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+#include <cstdint>
+
+namespace Keyfold::detail {
+
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION int popcount(Word word) {
+  return Kokkos::Experimental::popcount_builtin(word);
+}
+
+/// The position of the lowest set bit, of which there must be one.
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(Word word) {
+  return Kokkos::Experimental::countr_zero_builtin(word);
+}
+
+/// How many bits of `word` below `position` are set.
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION int popcount_below(Word word, int position) {
+  return popcount(static_cast<Word>(word & ((Word{1} << position) - 1)));
+}
+
+/// The position of the set bit that has `n` set bits below it, among the lowest `Width` bits.
+template <int Width>
+KOKKOS_FORCEINLINE_FUNCTION int nth_bit(std::uint32_t word, int n) {
+  int position = 0;
+  KEYFOLD_UNROLL
+  for (int step = Width / 2; step > 0; step /= 2) {
+    position += popcount_below(word, position + step) <= n ? step : 0;
+  }
+  return position;
+}
+
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T divide_up(T count, std::type_identity_t<T> unit) {
+  return (count / unit) + (count % unit != 0 ? 1 : 0);
+}
+
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T round_up(T count, std::type_identity_t<T> unit) {
+  return divide_up(count, unit) * unit;
+}
+
+}  // namespace Keyfold::detail

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <Keyfold/backend/Bits.hpp>
+#include <Keyfold/backend/Compiler.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace Keyfold::detail {
+
+/// How many lanes exchange values through registers. An AMD wavefront of 64 serves as two such
+/// groups. Other backends have groups of one, for which every operation is plain C++.
+template <class ExecutionSpace>
+inline constexpr int lane_width = 1;
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+inline constexpr int lane_width<Kokkos::Cuda> = 32;
+#endif
+#ifdef KOKKOS_ENABLE_HIP
+template <>
+inline constexpr int lane_width<Kokkos::HIP> = 32;
+#endif
+
+/// `Width` neighbouring vector lanes of a team whose vector length is lane_width.
+/// Every lane of the group must make each call.
+template <int Width>
+  requires(Width >= 1 && Width <= 32 && (Width & (Width - 1)) == 0)
+struct Lanes {
+  static constexpr int width = Width;
+
+  /// The calling lane's place in the group.
+  KOKKOS_FORCEINLINE_FUNCTION static int rank() { return lane() & (Width - 1); }
+
+  /// The group's place among those that share a vector.
+  KOKKOS_FORCEINLINE_FUNCTION static int index() { return Width == 1 ? 0 : (lane() & 31) / Width; }
+
+  /// Makes each lane's writes visible to the others.
+  KOKKOS_FORCEINLINE_FUNCTION static void barrier() {
+    if constexpr (Width > 1) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+      __syncwarp(members());
+#elif defined(KEYFOLD_COMPILING_HIP)
+      __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+      __builtin_amdgcn_wave_barrier();
+      __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+    }
+  }
+
+  /// Bit i says whether lane i passed true.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t ballot(bool vote) {
+    if constexpr (Width > 1) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+      return (__ballot_sync(members(), vote) >> first()) & all;
+#elif defined(KEYFOLD_COMPILING_HIP)
+      return static_cast<std::uint32_t>(__ballot(vote) >> first()) & all;
+#endif
+    }
+    return vote ? 1U : 0U;
+  }
+
+  /// The value of lane `source`, which is taken modulo the width.
+  template <std::integral T>
+  KOKKOS_FORCEINLINE_FUNCTION static T from(T value, [[maybe_unused]] int source) {
+    if constexpr (Width > 1) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+      return __shfl_sync(members(), value, source, Width);
+#elif defined(KEYFOLD_COMPILING_HIP)
+      return __shfl(value, source & (Width - 1), Width);
+#endif
+    }
+    return value;
+  }
+
+  /// The value of the lane whose rank differs from the caller's in `bits`.
+  template <std::integral T>
+  KOKKOS_FORCEINLINE_FUNCTION static T across(T value, int bits) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+    if constexpr (Width > 1) {
+      return __shfl_xor_sync(members(), value, bits, Width);
+    }
+#endif
+    return from(value, rank() ^ bits);
+  }
+
+  /// The sum over this lane and those before it.
+  template <std::integral T>
+  KOKKOS_FORCEINLINE_FUNCTION static T inclusive_sum(T value) {
+    KEYFOLD_UNROLL
+    for (int distance = 1; distance < Width; distance *= 2) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+      const T before = __shfl_up_sync(members(), value, distance, Width);
+#else
+      const T before = from(value, rank() - distance);
+#endif
+      value += rank() >= distance ? before : T{0};
+    }
+    return value;
+  }
+
+// From Ampere on, one instruction reduces a 32-bit word over a warp.
+#if defined(KEYFOLD_COMPILING_CUDA) && __CUDA_ARCH__ >= 800
+#define KEYFOLD_REDUCE_IN_HARDWARE(operation)       \
+  if constexpr (Width == 32 && sizeof(T) == 4) {    \
+    return __reduce_##operation##_sync(all, value); \
+  }
+#else
+#define KEYFOLD_REDUCE_IN_HARDWARE(operation)
+#endif
+
+  template <std::integral T>
+  KOKKOS_FORCEINLINE_FUNCTION static T sum(T value) {
+    KEYFOLD_REDUCE_IN_HARDWARE(add)
+    return reduce(value, [](T x, T y) { return x + y; });
+  }
+
+  template <std::integral T>
+  KOKKOS_FORCEINLINE_FUNCTION static T min(T value) {
+    KEYFOLD_REDUCE_IN_HARDWARE(min)
+    return reduce(value, [](T x, T y) { return y < x ? y : x; });
+  }
+
+  template <std::integral T>
+  KOKKOS_FORCEINLINE_FUNCTION static T max(T value) {
+    KEYFOLD_REDUCE_IN_HARDWARE(max)
+    return reduce(value, [](T x, T y) { return x < y ? y : x; });
+  }
+
+  template <std::unsigned_integral T>
+  KOKKOS_FORCEINLINE_FUNCTION static T bit_or(T value) {
+    KEYFOLD_REDUCE_IN_HARDWARE(or)
+    return reduce(value, [](T x, T y) { return x | y; });
+  }
+
+#undef KEYFOLD_REDUCE_IN_HARDWARE
+
+  /// How many of `votes`, a ballot, come from lanes before the caller.
+  KOKKOS_FORCEINLINE_FUNCTION static int count_before(std::uint32_t votes) {
+    return popcount_below(votes, rank());
+  }
+
+ private:
+  static constexpr std::uint32_t all = ~std::uint32_t{0} >> (32 - Width);
+
+  KOKKOS_FORCEINLINE_FUNCTION static int lane() {
+#if defined(KEYFOLD_COMPILING_CUDA)
+    return static_cast<int>(threadIdx.x & 31);
+#elif defined(KEYFOLD_COMPILING_HIP)
+    return static_cast<int>(__lane_id());
+#else
+    return 0;
+#endif
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int first() { return lane() & ~(Width - 1); }
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t members() { return all << first(); }
+
+  template <class T, class Operation>
+  KOKKOS_FORCEINLINE_FUNCTION static T reduce(T value, Operation operation) {
+    KEYFOLD_UNROLL
+    for (int bit = 1; bit < Width; bit *= 2) {
+      value = operation(value, across(value, bit));
+    }
+    return value;
+  }
+};
+
+}  // namespace Keyfold::detail

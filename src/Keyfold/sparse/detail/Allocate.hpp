@@ -1,0 +1,49 @@
+#pragma once
+
+#include <Keyfold/AllocationError.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <exception>
+#include <limits>
+#include <string>
+
+namespace Keyfold::detail {
+
+/// `count` uninitialised items, allocated on the instance `exec`. Throws AllocationError.
+template <class T, class MemorySpace, class ExecutionSpace>
+Kokkos::View<T*, MemorySpace> allocate(const ExecutionSpace& exec, const std::string& label,
+                                       std::size_t count) {
+  const auto refusal = [&] {
+    return AllocationError(label + ": cannot allocate " + std::to_string(count) + " items of " +
+                           std::to_string(sizeof(T)) + " bytes in " + MemorySpace::name() +
+                           " memory");
+  };
+  if (count > std::numeric_limits<std::ptrdiff_t>::max() / sizeof(T)) {
+    throw refusal();
+  }
+  try {
+    return Kokkos::View<T*, MemorySpace>(
+        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), count);
+  } catch (const std::exception&) {
+    throw refusal();
+  }
+}
+
+/// A View of memory that something else owns.
+template <class MemorySpace, class T>
+Kokkos::View<T*, MemorySpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>> borrow(T* data,
+                                                                              std::size_t count) {
+  return Kokkos::View<T*, MemorySpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(data, count);
+}
+
+/// Copies `count` items of `MemorySpace` to the host, and waits for them on `exec` alone.
+template <class MemorySpace, class ExecutionSpace, class T>
+void read_back(const ExecutionSpace& exec, const std::string& label, T* to, const T* from,
+               std::size_t count = 1) {
+  Kokkos::deep_copy(exec, borrow<Kokkos::HostSpace>(to, count), borrow<MemorySpace>(from, count));
+  exec.fence(label);
+}
+
+}  // namespace Keyfold::detail

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <Keyfold/sparse/detail/Pattern.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace Keyfold::detail {
+
+/// What one pass over a pattern learns.
+struct Findings {
+  std::int64_t faults = 0;     ///< offsets and columns that are out of range or out of order
+  std::int64_t descents = 0;   ///< entries whose column does not pass the one before, in a row
+  std::int64_t tile_runs = 0;  ///< runs of neighbouring entries that share a tile
+
+  /// Whether every row is sorted, with no repeated column.
+  [[nodiscard]] KOKKOS_FUNCTION bool sorted() const { return descents == 0; }
+};
+
+/// Gathers the Findings of `studied`, and adds the faults of `checked`. It trusts neither, and
+/// its steps take equal time however long the rows are.
+template <class ExecutionSpace, class Index, class Offset>
+struct InspectPatterns {
+  using value_type = Findings;
+
+  /// Items to a step: a loop that vectorises on a CPU, a few loads in flight on a GPU.
+  static constexpr std::int64_t grain =
+      Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible ? 2048 : 4;
+
+  Pattern<Index, Offset> studied;
+  Pattern<Index, Offset> checked;
+
+  [[nodiscard]] auto policy(const ExecutionSpace& exec) const {
+    const auto items =
+        std::max<std::uint64_t>({std::uint64_t(studied.rows), std::uint64_t(studied.nnz),
+                                 std::uint64_t(checked.rows), std::uint64_t(checked.nnz)});
+    return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(
+        exec, 0, (static_cast<std::int64_t>(items) / grain) + 1);
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t step, Findings& sum) const {
+    Findings other;
+    inspect(studied, step * grain, sum);
+    inspect(checked, step * grain, other);
+    sum.faults += other.faults;
+  }
+
+  KOKKOS_FUNCTION void init(Findings& sum) const { sum = {}; }
+
+  KOKKOS_FUNCTION void join(Findings& sum, const Findings& part) const {
+    sum.faults += part.faults;
+    sum.descents += part.descents;
+    sum.tile_runs += part.tile_runs;
+  }
+
+ private:
+  // As unsigned numbers, negative offsets and columns are too large.
+  using UnsignedIndex = std::make_unsigned_t<Index>;
+  using UnsignedOffset = std::make_unsigned_t<Offset>;
+
+  KOKKOS_FUNCTION static void inspect(const Pattern<Index, Offset>& pattern, std::int64_t first,
+                                      Findings& sum) {
+    const auto nnz = static_cast<UnsignedOffset>(pattern.nnz);
+    const auto columns = static_cast<UnsignedIndex>(pattern.columns);
+    const Index* entries = pattern.entries;
+    int faults = 0;
+    int descents = 0;
+    int tile_runs = 0;
+
+    if (first == 0) {
+      faults += nnz > 0 && static_cast<UnsignedIndex>(entries[0]) >= columns;
+      tile_runs += nnz > 0;
+      faults += pattern.row_map != nullptr &&
+                (pattern.row_map[0] != 0 || pattern.row_map[pattern.rows] != pattern.nnz);
+    }
+    const auto last = Kokkos::min(first + grain + 1, static_cast<std::int64_t>(nnz));
+    for (std::int64_t i = first + 1; i < last; ++i) {
+      const auto column = static_cast<UnsignedIndex>(entries[i]);
+      const auto before = static_cast<UnsignedIndex>(entries[i - 1]);
+      faults += column >= columns;
+      descents += column <= before;
+      tile_runs += (column ^ before) >= tile_width;
+    }
+    // The loop above took each step from one row to the next for a step within a row.
+    const auto last_row = Kokkos::min(first + grain, static_cast<std::int64_t>(pattern.rows));
+    for (std::int64_t row = first; row < last_row; ++row) {
+      const auto begin = static_cast<UnsignedOffset>(pattern.row_map[row]);
+      const auto end = static_cast<UnsignedOffset>(pattern.row_map[row + 1]);
+      faults += end < begin || end > nnz;
+      if (0 < begin && begin < end && end <= nnz) {
+        descents -= entries[begin] <= entries[begin - 1];
+      }
+    }
+    sum.faults += faults;
+    sum.descents += descents;
+    sum.tile_runs += tile_runs;
+  }
+};
+
+/// Throws std::invalid_argument for the first fault in `matrix`, if it has one. The message
+/// starts with `subject`, such as "Keyfold::spgemm: A". Slow: call it once a fault is known.
+template <class ExecutionSpace, SparseMatrix Matrix>
+void diagnose(const ExecutionSpace& exec, const std::string& subject, const Matrix& matrix) {
+  using std::to_string;
+  const auto refuse = [&](const std::string& cause) {
+    throw std::invalid_argument(subject + cause);
+  };
+  const auto on_host = [&](const auto& view) {
+    auto copy = Kokkos::create_mirror(
+        Kokkos::view_alloc(Kokkos::HostSpace{}, Kokkos::WithoutInitializing), view);
+    Kokkos::deep_copy(exec, copy, view);
+    exec.fence("Keyfold::diagnose");
+    return copy;
+  };
+  const auto row_map = on_host(matrix.row_map());
+  const auto entries = on_host(matrix.entries());
+  if (row_map.size() == 0) {
+    return;
+  }
+  const auto rows = matrix.rows();
+  if (row_map(0) != 0) {
+    refuse("'s row map starts at " + to_string(row_map(0)) + ", not at 0");
+  }
+  for (typename Matrix::index_type row = 0; row < rows; ++row) {
+    if (row_map(row + 1) < row_map(row)) {
+      refuse("'s row map decreases at row " + to_string(row) + ", from " + to_string(row_map(row)) +
+             " to " + to_string(row_map(row + 1)));
+    }
+  }
+  if (row_map(rows) != matrix.nnz()) {
+    refuse("'s row map ends at " + to_string(row_map(rows)) + ", but there are " +
+           to_string(matrix.nnz()) + " entries");
+  }
+  for (typename Matrix::index_type row = 0; row < rows; ++row) {
+    for (auto i = row_map(row); i < row_map(row + 1); ++i) {
+      if (std::cmp_less(entries(i), 0) || entries(i) >= matrix.columns()) {
+        refuse(" has column " + to_string(entries(i)) + " in row " + to_string(row) +
+               ", out of range for " + to_string(matrix.columns()) + " columns");
+      }
+    }
+  }
+}
+
+/// Inspects `matrix`, waits for the Findings, and throws as diagnose() does.
+template <class ExecutionSpace, SparseMatrix Matrix>
+Findings check_pattern(const ExecutionSpace& exec, const std::string& subject,
+                       const Matrix& matrix) {
+  const InspectPatterns<ExecutionSpace, typename Matrix::index_type, typename Matrix::offset_type>
+      inspect{pattern_of(matrix), {}};
+  Findings findings;
+  Kokkos::parallel_reduce("Keyfold::check_pattern", inspect.policy(exec), inspect, findings);
+  if (findings.faults != 0) {
+    diagnose(exec, subject, matrix);
+  }
+  return findings;
+}
+
+}  // namespace Keyfold::detail
