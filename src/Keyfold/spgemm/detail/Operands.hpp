@@ -1,0 +1,63 @@
+#pragma once
+
+#include <Keyfold/sparse/CsrMatrix.hpp>
+#include <Keyfold/sparse/detail/Pattern.hpp>
+#include <Keyfold/spgemm/Options.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+
+namespace Keyfold::detail {
+
+/// The patterns of A and B: all that the symbolic phase reads.
+template <class Index, class Offset>
+struct Operands {
+  Pattern<Index, Offset> a;
+  Pattern<Index, Offset> b;
+};
+
+/// The values of A, B and C, and the arithmetic on them.
+template <class Value, class Semiring>
+struct Arithmetic {
+  using value_type = Value;
+  using Add = typename Semiring::Add;
+
+  const Value* a = nullptr;
+  const Value* b = nullptr;
+  Value* c = nullptr;
+
+  KOKKOS_FORCEINLINE_FUNCTION static Value zero() { return Add::template identity<Value>(); }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Value multiply(const Value& x, const Value& y) {
+    return Semiring::multiply(x, y);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Value add(const Value& x, const Value& y) {
+    return Add{}(x, y);
+  }
+};
+
+/// The memory of a matrix of this type and size.
+template <SparseMatrix Matrix>
+std::size_t matrix_bytes(std::size_t rows, std::size_t nnz) {
+  return ((rows + 1) * sizeof(typename Matrix::offset_type)) +
+         (nnz * (sizeof(typename Matrix::index_type) + sizeof(typename Matrix::value_type)));
+}
+
+/// The memory of A, B and a C of `nnz` entries together: the yardstick of every budget.
+template <SparseMatrix Matrix>
+std::size_t product_bytes(const Matrix& A, const Matrix& B, std::size_t nnz) {
+  return matrix_bytes<Matrix>(A.rows(), A.nnz()) + matrix_bytes<Matrix>(B.rows(), B.nnz()) +
+         matrix_bytes<Matrix>(A.rows(), nnz);
+}
+
+template <SparseMatrix Matrix>
+std::size_t reuse_budget(const SpgemmOptions& options, const Matrix& A, const Matrix& B,
+                         std::size_t nnz) {
+  // Enough for two bytes a product at the 18 products an entry of 3-D elasticity, twice over.
+  constexpr std::size_t default_multiple = 4;
+  return options.reuse_bytes.value_or(default_multiple * product_bytes(A, B, nnz));
+}
+
+}  // namespace Keyfold::detail

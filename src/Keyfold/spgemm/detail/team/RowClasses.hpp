@@ -1,0 +1,189 @@
+#pragma once
+
+#include <Keyfold/sparse/detail/Inspect.hpp>
+#include <Keyfold/spgemm/detail/Arena.hpp>
+#include <Keyfold/spgemm/detail/team/RowShape.hpp>
+#include <Keyfold/spgemm/detail/team/Tuning.hpp>
+#include <Keyfold/spgemm/detail/team/Workers.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace Keyfold::detail::team {
+
+/// Who takes a row. The classes before `merged` have lists.
+enum class RowClass : std::uint8_t {
+  narrow,  ///< a quarter of a lane group
+  group,   ///< a lane group
+  team,    ///< a team
+  heavy,   ///< a team, before all others
+  wide,    ///< any number of teams, in global memory
+  merged,  ///< one thread, which merges the rows of B
+  empty,   ///< nobody: it has no products
+};
+
+inline constexpr int listed_classes = static_cast<int>(RowClass::merged);
+
+template <class Index>
+struct ListSizes {
+  Index sizes[listed_classes] = {};
+
+  KOKKOS_FUNCTION Index& operator[](RowClass kind) { return sizes[static_cast<int>(kind)]; }
+  KOKKOS_FUNCTION Index operator[](RowClass kind) const { return sizes[static_cast<int>(kind)]; }
+};
+
+/// All that the host reads back of the symbolic phase.
+template <class Index>
+struct Tally {
+  Findings findings;  ///< of B, and the faults of A
+  struct Counters {
+    std::int64_t nnz = 0;
+    std::int64_t merged_nnz = 0;
+    ListSizes<Index> to_count;
+    ListSizes<Index> to_fill;
+  } counters;
+};
+
+/// What the engine knows of each row. The lists serve first for counting, then for filling.
+template <class Index>
+struct RowTables {
+  Tally<Index>* tally = nullptr;
+  RowShape<Index>* shapes = nullptr;
+  Index* lists = nullptr;
+  RowClass* classes = nullptr;
+  std::size_t list_length = 0;
+
+  /// No more rows have products than A has entries.
+  static std::size_t bytes(std::size_t rows, std::size_t listed) {
+    return Arena<>::bytes_for<Tally<Index>>(1) + Arena<>::bytes_for<RowShape<Index>>(rows) +
+           Arena<>::bytes_for<Index>(arrays * listed) + Arena<>::bytes_for<RowClass>(rows);
+  }
+
+  static RowTables in(std::byte* memory, std::size_t rows, std::size_t listed) {
+    Arena<> arena(memory, bytes(rows, listed));
+    return {arena.take<Tally<Index>>(1), arena.take<RowShape<Index>>(rows),
+            arena.take<Index>(arrays * listed), arena.take<RowClass>(rows), listed};
+  }
+
+  /// Two lists share an array, from its two ends.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index& listed(RowClass kind, std::size_t i) const {
+    const auto number = static_cast<std::size_t>(kind);
+    return lists[((number / 2) * list_length) + (number % 2 == 0 ? i : list_length - 1 - i)];
+  }
+
+  /// Each lane of a group adds its row to the list of its class. Neighbours stay together.
+  template <class Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION void enlist(ListSizes<Index>& sizes, RowClass kind, Index row) const {
+    std::uint32_t peers = 0;
+    KEYFOLD_UNROLL
+    for (int list = 0; list < listed_classes; ++list) {
+      const std::uint32_t votes = Lanes::ballot(static_cast<int>(kind) == list);
+      peers = static_cast<int>(kind) == list ? votes : peers;
+    }
+    const int leader = peers == 0 ? -1 : lowest_bit(peers);
+    Index first = 0;
+    if (leader == Lanes::rank()) {
+      first = Kokkos::atomic_fetch_add(&sizes[kind], static_cast<Index>(popcount(peers)));
+    }
+    first = Lanes::from(first, leader);
+    if (peers != 0) {
+      listed(kind, first + Lanes::count_before(peers)) = row;
+    }
+  }
+
+ private:
+  static constexpr std::size_t arrays = (listed_classes + 1) / 2;
+};
+
+/// What each class of worker can take.
+struct Limits {
+  int team_bytes = 0;
+  int group_products = 0;
+
+  [[nodiscard]] KOKKOS_FUNCTION int group_bytes() const { return team_bytes / groups_per_team; }
+  [[nodiscard]] KOKKOS_FUNCTION int narrow_bytes() const {
+    return group_bytes() / narrow_per_group;
+  }
+
+  KOKKOS_FUNCTION static RowClass team_class(std::int64_t products) {
+    return products > heavy_products ? RowClass::heavy : RowClass::team;
+  }
+};
+
+/// Calls `body(active, row)` on every thread of the league, for each row once with `active` set.
+/// The lanes of a group have neighbouring rows, and make each call together.
+template <class Team, class Index, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Team& team, Index rows, const Body& body) {
+  const std::int64_t stride = std::int64_t{team.teams()} * team.size();
+  KEYFOLD_DO_NOT_UNROLL
+  for (std::int64_t first = std::int64_t{team.index()} * team.size();
+       first < static_cast<std::int64_t>(rows); first += stride) {
+    const std::int64_t row = first + team.rank();
+    body(row < static_cast<std::int64_t>(rows), static_cast<Index>(row));
+  }
+}
+
+/// A team's turn at the lists: one row of a team class, or a row for each of its smaller workers.
+template <class Index>
+struct Turn {
+  RowClass kind;
+  Index first;
+  int count;
+};
+
+/// The listed rows, but for the wide ones, cut into turns from the largest class down.
+template <class Index>
+struct Turns {
+  ListSizes<Index> sizes;
+  int groups;   ///< in a team
+  int narrows;  ///< in a team
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index size() const {
+    return sizes[RowClass::heavy] + sizes[RowClass::team] +
+           divide_up<Index>(sizes[RowClass::group], groups) +
+           divide_up<Index>(sizes[RowClass::narrow], narrows);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Turn<Index> operator[](Index i) const {
+    if (i < sizes[RowClass::heavy]) {
+      return {RowClass::heavy, i, 1};
+    }
+    i -= sizes[RowClass::heavy];
+    if (i < sizes[RowClass::team]) {
+      return {RowClass::team, i, 1};
+    }
+    i -= sizes[RowClass::team];
+    const Index group_turns = divide_up<Index>(sizes[RowClass::group], groups);
+    return i < group_turns ? batch(RowClass::group, i, groups)
+                           : batch(RowClass::narrow, i - group_turns, narrows);
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Turn<Index> batch(RowClass kind, Index i,
+                                                              int workers) const {
+    const Index first = i * workers;
+    return {kind, first, static_cast<int>(Kokkos::min<Index>(sizes[kind] - first, workers))};
+  }
+};
+
+/// The smaller workers within a team of lane groups `Width` wide.
+template <int Width>
+struct Subteams {
+  using Group = LaneWorker<Width>;
+  using Narrow = LaneWorker<(Width > 1 ? Width / narrow_per_group : 1)>;
+  static constexpr int narrows_per_group = Width / Narrow::lanes::width;
+
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION static Turns<Index> turns(const ListSizes<Index>& sizes, int groups) {
+    return {sizes, groups, groups * narrows_per_group};
+  }
+
+  /// The calling lane's narrow group, among those of the team.
+  KOKKOS_FORCEINLINE_FUNCTION static int narrow_index(int group) {
+    return (group * narrows_per_group) + Narrow::lanes::index();
+  }
+};
+
+}  // namespace Keyfold::detail::team

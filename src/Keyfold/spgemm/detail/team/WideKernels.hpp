@@ -1,0 +1,154 @@
+#pragma once
+
+#include <Keyfold/spgemm/detail/team/BitmapColumns.hpp>
+#include <Keyfold/spgemm/detail/team/HashedColumns.hpp>
+#include <Keyfold/spgemm/detail/team/RowClasses.hpp>
+#include <Keyfold/spgemm/detail/team/RowSteps.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace Keyfold::detail::team {
+
+/// A row that is formed in global memory.
+template <class Index>
+struct WideRow {
+  Index row;
+  RowBounds<Index> bounds;
+  std::int64_t length;  ///< of A's row
+  std::size_t table;    ///< where its set of columns lies in the batch's memory
+  int teams;            ///< a power of two
+  int slots;            ///< of its hashmap, or zero for a bitmap
+  int nnz;
+};
+
+template <class Index, class Offset>
+struct ListWideRows {
+  Pattern<Index, Offset> a;
+  RowTables<Index> tables;
+  Span<Index> no_columns;
+  WideRow<Index>* rows;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const Index row = tables.listed(RowClass::wide, i);
+    rows[i] = {row, {no_columns}, static_cast<std::int64_t>(a.length(row)), 0, 0, 0, 0};
+  }
+};
+
+/// Finds the bounds of each wide row, with `teams` teams to a row.
+template <class Index, class Offset>
+struct MeasureWideRows {
+  Operands<Index, Offset> operands;
+  bool sorted;
+  WideRow<Index>* rows;
+  int teams;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    using lanes = typename Team::lanes;
+    WideRow<Index>& wide = rows[team.index() / teams];
+    const std::int64_t first = std::int64_t{team.index() % teams} * team.size();
+    if (first >= wide.length) {
+      return;
+    }
+    const auto mine =
+        RowBounds<Index>::of(operands, operands.a.begin(wide.row), wide.length, first + team.rank(),
+                             std::int64_t{teams} * team.size(), sorted);
+    const RowBounds<Index> bounds{{lanes::min(mine.span.first), lanes::max(mine.span.last)},
+                                  lanes::sum(mine.products),
+                                  lanes::max(mine.longest_row)};
+    if (lanes::rank() == 0 && bounds.products > 0) {
+      Kokkos::atomic_min(&wide.bounds.span.first, bounds.span.first);
+      Kokkos::atomic_max(&wide.bounds.span.last, bounds.span.last);
+      Kokkos::atomic_add(&wide.bounds.products, bounds.products);
+      Kokkos::atomic_max(&wide.bounds.longest_row, bounds.longest_row);
+    }
+  }
+};
+
+/// The teams of a row cannot meet at a barrier, so each step is a launch.
+enum class WideStep : std::uint8_t { clear, mark, count, order, add };
+
+/// All the threads that take one wide row. The end of the kernel is their barrier.
+struct WideWorker {
+  int rank;
+  int size;
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(int count, const Body& body) const {
+    for (std::int64_t i = rank; i < count; i += size) {
+      body(static_cast<int>(i));
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const {}
+};
+
+/// One step for one batch of wide rows, with up to `teams` teams to a row.
+template <class Index, class Offset, class Arithmetic>
+struct StepWideRows {
+  Operands<Index, Offset> operands;
+  WideRow<Index>* rows;
+  std::byte* memory;
+  int teams;
+  WideStep step;
+  Offset* row_map;
+  Index* entries;
+  Arithmetic values;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    WideRow<Index>& wide = rows[team.index() / teams];
+    const int member = team.index() % teams;
+    if (member >= wide.teams) {
+      return;
+    }
+    Arena<> table(memory + wide.table, 0);
+    if (wide.slots > 0) {
+      run(team, member, wide, HashedColumns<Index>(table, wide.slots));
+    } else {
+      const auto words = static_cast<int>(BitmapColumns<Index>::words_in(wide.bounds.span));
+      run(team, member, wide, BitmapColumns<Index>(table, wide.bounds.span, 0, words));
+    }
+  }
+
+ private:
+  template <class Team, class Columns>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Team& team, int member, WideRow<Index>& wide,
+                                       const Columns& columns) const {
+    using lanes = typename Team::lanes;
+    const WideWorker all{(member * team.size()) + team.rank(), wide.teams * team.size()};
+    const auto share = Share<Offset, std::int64_t>{operands.a.begin(wide.row), wide.length}
+                           .template split<lanes::width>(
+                               (member * team.parts()) + team.part(), wide.teams * team.parts(),
+                               wide.bounds.products, wide.bounds.longest_row);
+    switch (step) {
+      case WideStep::clear:
+        columns.clear(all);
+        if (values.c != nullptr) {
+          all.for_each(wide.nnz,
+                       [&](int i) { values.c[row_map[wide.row] + i] = Arithmetic::zero(); });
+        }
+        break;
+      case WideStep::mark:
+        mark_columns<lanes>(operands, share, columns);
+        break;
+      case WideStep::count:
+        if (const int nnz = team.sum(columns.count(all).nnz); team.rank() == 0) {
+          Kokkos::atomic_add(&wide.nnz, nnz);
+          Kokkos::atomic_add(row_map + wide.row, static_cast<Offset>(nnz));
+        }
+        break;
+      case WideStep::order:
+        columns.order(team, entries == nullptr ? nullptr : entries + row_map[wide.row]);
+        break;
+      case WideStep::add:
+        add_products<lanes>(operands, share, columns, values, values.c + row_map[wide.row]);
+        break;
+    }
+  }
+};
+
+}  // namespace Keyfold::detail::team

@@ -1,0 +1,70 @@
+#include "support/Multipliers.hpp"
+#include "support/OnDevice.hpp"
+#include "support/Random.hpp"
+
+#include <Keyfold/spgemm/detail/team/CountedProduct.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include <cstdint>
+
+namespace Keyfold::test {
+namespace {
+
+using detail::team::RowClass;
+
+struct Recipe {
+  const char* name;
+  RowClass kind;
+  std::int64_t rows;
+  std::int64_t entries;  ///< in a row of A
+  std::int64_t columns;
+  RowStyle b;
+};
+
+std::int64_t rows_in(RowClass kind, const Listing& A, const Listing& B) {
+  Workspace<Memory> workspace;
+  const detail::team::CountedProduct product(Exec{}, on_device(A), on_device(B), workspace);
+  Exec{}.fence();
+  return kind == RowClass::merged ? product.counters().merged_nnz
+                                  : product.counters().to_fill[kind];
+}
+
+TEST_CASE("each class of row and each set of columns is reached, and right", "[spgemm][property]") {
+  constexpr std::int64_t huge = 2'000'000'000;
+  const Recipe recipe = GENERATE(values<Recipe>({
+      {"merge of 4", RowClass::merged, 200, 4, 500, {0, 8}},
+      {"merge of 6", RowClass::merged, 200, 6, 500, {0, 8}},
+      {"merge of 8", RowClass::merged, 200, 8, huge, {0, 12}},
+      {"narrow hashmap", RowClass::narrow, 200, 12, huge, {0, 3}},
+      {"narrow hashmap, many repeats", RowClass::narrow, 200, 30, 40, {1, 6}},
+      {"group hashmap", RowClass::group, 50, 20, huge, {4, 8}},
+      {"group hashmap, clustered", RowClass::group, 50, 12, huge, {1, 3, 12}},
+      {"group bitmap", RowClass::group, 50, 20, 3000, {8, 20}},
+      {"group, after the narrow one overflows", RowClass::group, 50, 10, huge, {9, 11, 2}},
+      {"team hashmap", RowClass::team, 10, 40, huge, {20, 30}},
+      {"team hashmap, sums in global memory", RowClass::team, 10, 30, huge, {10, 14, 20}},
+      {"team bitmap", RowClass::team, 10, 40, 50'000, {20, 60}},
+      {"team bitmap, in windows", RowClass::team, 5, 80, 900'000, {50, 100}},
+      {"heavy, sums in global memory", RowClass::heavy, 3, 200, 40'000, {100, 200}},
+      {"wide bitmap", RowClass::wide, 3, 200, 5'000'000, {80, 120}},
+      {"wide hashmap", RowClass::wide, 3, 100, huge, {50, 80}},
+      {"wide, by the length of A's row", RowClass::wide, 2, 30'000, 2000, {0, 3}},
+      {"wide, by its products", RowClass::wide, 1, 4000, 300, {200, 250}},
+  }));
+  const bool tidy = GENERATE(true, false);
+  CAPTURE(recipe.name, tidy);
+  Random random(recipe.entries);
+  const std::int64_t inner = recipe.entries > 1000 ? 2000 : 500;
+  const Listing A = random_matrix(random, recipe.rows, inner,
+                                  {recipe.entries, recipe.entries, 1, 0, false, false});
+  RowStyle style = recipe.b;
+  style.tidy = tidy;
+  const Listing B = random_matrix(random, inner, recipe.columns, style);
+  if (tidy) CHECK(rows_in(recipe.kind, A, B) > 0);
+  check_product(A, B);
+}
+
+}  // namespace
+}  // namespace Keyfold::test
