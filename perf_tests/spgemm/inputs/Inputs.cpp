@@ -1,0 +1,108 @@
+#include "Inputs.hpp"
+
+#include "Patterns.hpp"
+
+#include <initializer_list>
+#include <iostream>
+
+namespace bench {
+namespace {
+
+Operands squared(const Csr& A) {
+  return {A, A.rows == A.columns ? A : transposed(A)};
+}
+
+Operands squared(const Pattern& pattern) {
+  return squared(with_values(pattern));
+}
+
+Operands product(const Pattern& a, const Pattern& b) {
+  return {with_values(a), with_values(b)};
+}
+
+Operands random_product(Index rows, Index inner, Index columns, Index a_degree, Index b_degree) {
+  return product(uniform_random(rows, inner, a_degree, 1),
+                 uniform_random(inner, columns, b_degree, 2));
+}
+
+void add_real_matrices(std::vector<Input>& inputs, const std::filesystem::path& folder,
+                       std::initializer_list<std::string> names) {
+  for (const std::string& name : names) {
+    std::filesystem::path file = folder / (name + ".mtx");
+    if (!exists(file)) file += ".gz";
+    if (exists(file)) {
+      inputs.push_back(file_input(file));
+    } else {
+      std::cerr << name << " is left out: give its folder with --matrices\n";
+    }
+  }
+}
+
+/// Picks the parameter that goes with a size.
+struct BySize {
+  Size size;
+  int operator()(int small, int large) const { return size == Size::small ? small : large; }
+};
+
+}  // namespace
+
+std::vector<Input> suite_inputs(Size size, const std::filesystem::path& folder) {
+  const BySize by{size};
+  const auto random = [](Index n, Index degree) { return squared(uniform_random(n, n, degree)); };
+  const Index fine = by(45, 90);
+  std::vector<Input> inputs{
+      {"lap2d", [=] { return squared(star_2d(by(700, 1500))); }},
+      {"lap3d", [=] { return squared(star_3d(by(64, 128))); }},
+      {"box27", [=] { return squared(box_3d(by(40, 80))); }},
+      {"elast", [=] { return squared(box_3d(by(20, 40), 3)); }},
+      {"AP", [=] { return product(box_3d(fine), prolongator(fine)); }},
+      {"RA",
+       [=] {
+         return Operands{transposed(with_values(prolongator(fine))), with_values(box_3d(fine))};
+       }},
+      {"er8", [=] { return random(by(200'000, 1'000'000), 8); }},
+      {"er32", [=] { return random(by(20'000, 100'000), 32); }},
+      {"rmat16", [=] { return squared(rmat(by(14, 16), 8)); }},
+      {"rmat18", [=] { return squared(rmat(by(14, 18), 4)); }},
+  };
+  add_real_matrices(
+      inputs, folder,
+      {"bcsstk16", "bcsstk33_graph", "cage11", "cit-HepPh", "delaunay_n16", "email-Enron", "ex40",
+       "memplus", "p2p-Gnutella31", "pds-100", "soc-Slashdot0902", "wang4", "wave", "wiki-Vote"});
+  return inputs;
+}
+
+std::vector<Input> untuned_inputs(Size size, const std::filesystem::path& folder) {
+  const BySize by{size};
+  const Index side = by(500, 1000);
+  const Index many = by(200'000, 1'000'000);
+  std::vector<Input> inputs{
+      {"shuffled-lap3d", [=] { return squared(renumbered(star_3d(by(64, 128)))); }},
+      {"shuffled-box27", [=] { return squared(renumbered(box_3d(by(40, 64)))); }},
+      {"unsorted-lap3d", [=] { return squared(unsorted(star_3d(by(64, 128)))); }},
+      {"unsorted-box27", [=] { return squared(unsorted(box_3d(by(40, 64)))); }},
+      {"unsorted-rmat", [=] { return squared(unsorted(rmat(by(14, 16), 8))); }},
+      {"dense-row", [=] { return squared(with_dense_row(star_2d(side), side + 7)); }},
+      {"dense-column", [=] { return squared(with_dense_column(star_2d(side), side + 7)); }},
+      {"tall", [=] { return random_product(2 * many, 1000, 64, 4, 8); }},
+      {"wide", [=] { return random_product(64, 1000, 2 * many, 100, many / 500); }},
+      {"long-inner", [=] { return random_product(256, 2 * many, 256, many / 50, 4); }},
+      {"1e8-columns", [=] { return random_product(many, many, 100'000'000, 8, 8); }},
+      {"lap2d-100", [] { return squared(star_2d(10)); }},
+      {"lap2d-10k", [] { return squared(star_2d(100)); }},
+      {"er8-100", [] { return squared(uniform_random(100, 100, 8)); }},
+      {"er8-1k", [] { return squared(uniform_random(1000, 1000, 8)); }},
+      {"er8-10k", [] { return squared(uniform_random(10'000, 10'000, 8)); }},
+      {"lap3d-x10", [=] { return squared(star_3d(by(138, 276))); }},
+      {"er8-x10", [=] { return squared(uniform_random(10 * many, 10 * many, 8)); }},
+  };
+  add_real_matrices(inputs, folder, {"lp_osa_60"});
+  return inputs;
+}
+
+Input file_input(const std::filesystem::path& file) {
+  const std::filesystem::path unzipped = file.extension() == ".gz" ? file.stem() : file.filename();
+  return {unzipped.stem().string(), [file] { return squared(read_matrix(file)); }};
+}
+
+}  // namespace bench

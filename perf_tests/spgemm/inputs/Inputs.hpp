@@ -1,0 +1,31 @@
+#pragma once
+
+#include "Operands.hpp"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+struct Input {
+  std::string name;
+  std::function<Operands()> make;
+};
+
+/// The size of the generated inputs: small ones suit a few CPU cores, large ones a GPU.
+enum class Size : std::uint8_t { small, large };
+
+/// The inputs that headline figures are means over: ten generated, and fourteen real matrices.
+/// A real matrix that `folder` lacks is left out, with a message.
+std::vector<Input> suite_inputs(Size size, const std::filesystem::path& folder);
+
+/// Awkward shapes and sizes, which show whether the suite's speed carries over.
+std::vector<Input> untuned_inputs(Size size, const std::filesystem::path& folder);
+
+/// A times A, or A times its transpose if A is not square.
+Input file_input(const std::filesystem::path& file);
+
+}  // namespace bench
