@@ -15,10 +15,12 @@ if(Keyfold_ENABLE_IO)
   install(EXPORT KeyfoldIoTargets NAMESPACE Keyfold:: DESTINATION "${package_dir}")
 endif()
 
-if(TARGET keyfold-spgemm)
-  set_target_properties(keyfold-spgemm PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS keyfold-spgemm)
-endif()
+foreach(program keyfold-spgemm keyfold-bench-spgemm keyfold-bench-accumulator)
+  if(TARGET ${program})
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${program})
+  endif()
+endforeach()
 
 configure_package_config_file(cmake/KeyfoldConfig.cmake.in KeyfoldConfig.cmake
                               INSTALL_DESTINATION "${package_dir}")

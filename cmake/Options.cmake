@@ -30,7 +30,7 @@ keyfold_option(Keyfold_ENABLE_TESTS "Build the tests" DEFAULT ${develop} NEEDS "
 option(Keyfold_ENABLE_BENCHMARKS "Build the benchmarks" OFF)
 option(Keyfold_ENABLE_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 set(Keyfold_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared"
-    CACHE PATH "The folder that holds matrices/ and matrix-market/, for tests and benchmarks")
+    CACHE PATH "The folder that holds matrices/ and matrix-market/, for the tests")
 
 foreach(part EXAMPLES TESTS BENCHMARKS)
   if(Keyfold_ENABLE_${part} AND NOT Keyfold_ENABLE_IO)

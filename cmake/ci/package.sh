@@ -16,6 +16,13 @@ downstream() {
 
 configure native -march=native -DKeyfold_ENABLE_EXAMPLES=ON
 build native all
+
+options=$(grep -o 'Keyfold_ENABLE_[A-Z_]*' "$root"/cmake/spack_repo/**/package.py)
+for option in $options; do
+  grep -q "^$option:BOOL=" "$builds/native/CMakeCache.txt" ||
+    die "the Spack recipe sets $option, which is no option"
+done
+
 cpack --config "$builds/native/CPackConfig.cmake" -B "$scratch/archive"
 mkdir "$scratch/prefix"
 tar -xf "$scratch"/archive/*.tar.gz -C "$scratch/prefix" --strip-components=1

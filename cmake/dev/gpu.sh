@@ -32,7 +32,8 @@ set_up_cuda() {
   }
   override_kokkos "$deps/kokkos-cuda" CUDA Cuda \
     KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90 'KOKKOS_IMPL_ARCH_NVIDIA_GPU 90'
-  compiler=("$nvcc" -x cu -arch=sm_90 --extended-lambda --expt-relaxed-constexpr
+  # Not --expt-relaxed-constexpr, which the Kokkos of many sites goes without.
+  compiler=("$nvcc" -x cu -arch=sm_90 --extended-lambda
     -Werror all-warnings -isystem "$deps/kokkos-cuda")
 }
 

@@ -15,4 +15,7 @@ fi
 configure bench -march=native -DKeyfold_ENABLE_BENCHMARKS=ON \
   "-DMKL_ROOT=$deps/peers" "-DGraphBLAS_ROOT=$deps/peers"
 build bench perf_tests/all
+# The suite's real matrices, where they are beside the checkout.
+[[ ! -d $root/../shared/matrices || $* == *--matrices* ]] ||
+  set -- --matrices "$root/../shared/matrices" "$@"
 exec "$builds/bench/perf_tests/keyfold-bench-spgemm" "$@"

@@ -1,0 +1,3 @@
+repo:
+  namespace: keyfold
+  api: v2.0
