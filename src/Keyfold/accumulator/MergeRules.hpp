@@ -34,7 +34,7 @@ struct Sum {
   template <class Value>
     requires std::is_arithmetic_v<Value>
   KOKKOS_FORCEINLINE_FUNCTION static void atomic(Value* sum, Value value) {
-    Kokkos::atomic_add(sum, value);
+    detail::relaxed_add(sum, value);
   }
 
   /// Part by part, since Kokkos takes a lock for an atomic of 16 bytes.
@@ -62,7 +62,7 @@ struct Or {
   template <std::integral Value>
   KOKKOS_FORCEINLINE_FUNCTION static void atomic(Value* bits, Value value) {
     if ((detail::relaxed_load(bits) & value) != value) {
-      Kokkos::atomic_or(bits, value);
+      detail::relaxed_or(bits, value);
     }
   }
 };

@@ -4,11 +4,15 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
 #include <type_traits>
+
+// Relaxed atomics. On CUDA, Kokkos' own are inline assembly on generic addresses, which hides
+// from the compiler that a table lies in shared memory; CUDA's built-ins do not.
 
 namespace Keyfold::detail {
 
-/// Tells the compiler that `memory` is level-0 scratch, so that it uses the instructions for that.
+/// Tells the compiler that `memory` is level-0 scratch.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T* assume_scratch(T* memory) {
 #ifdef KEYFOLD_COMPILING_CUDA
@@ -30,5 +34,47 @@ KOKKOS_FORCEINLINE_FUNCTION T relaxed_load(const T* word) {
     return Kokkos::atomic_load(word);
   }
 }
+
+#ifdef KEYFOLD_COMPILING_CUDA
+/// The type in which CUDA's built-ins take a T.
+template <class T>
+using CudaWord =
+    std::conditional_t<std::floating_point<T>, T,
+                       std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>>;
+
+#define KEYFOLD_BUILT_IN(call)                      \
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) { \
+    using Word = CudaWord<T>;                       \
+    auto* word = reinterpret_cast<Word*>(target);   \
+    return call;                                    \
+  } else
+#else
+#define KEYFOLD_BUILT_IN(call)
+#endif
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void relaxed_add(T* target, T value) {
+  KEYFOLD_BUILT_IN(static_cast<void>(atomicAdd(word, static_cast<Word>(value)))) {
+    Kokkos::atomic_add(target, value);
+  }
+}
+
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION void relaxed_or(T* target, T value) {
+  KEYFOLD_BUILT_IN(static_cast<void>(atomicOr(word, static_cast<Word>(value)))) {
+    Kokkos::atomic_or(target, value);
+  }
+}
+
+/// Stores `desired` if `expected` is there, and returns what was there.
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION T compare_and_swap(T* target, T expected, T desired) {
+  KEYFOLD_BUILT_IN(
+      static_cast<T>(atomicCAS(word, static_cast<Word>(expected), static_cast<Word>(desired)))) {
+    return Kokkos::atomic_compare_exchange(target, expected, desired);
+  }
+}
+
+#undef KEYFOLD_BUILT_IN
 
 }  // namespace Keyfold::detail

@@ -20,6 +20,15 @@ KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(Word word) {
   return Kokkos::Experimental::countr_zero_builtin(word);
 }
 
+/// The word with bit `position` set, or with none if there is no such bit.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bit_or_none(std::uint32_t position) {
+#ifdef KEYFOLD_COMPILING_CUDA
+  return __funnelshift_lc(0, 1, position);
+#else
+  return position < 32 ? 1U << position : 0;
+#endif
+}
+
 /// How many bits of `word` below `position` are set.
 template <std::unsigned_integral Word>
 KOKKOS_FORCEINLINE_FUNCTION int popcount_below(Word word, int position) {

@@ -24,7 +24,8 @@ inline constexpr int lane_width<Kokkos::HIP> = 32;
 #endif
 
 /// `Width` neighbouring vector lanes of a team whose vector length is lane_width.
-/// Every lane of the group must make each call.
+/// Every lane of the vector must make each call: groups that share a vector move in step, since
+/// calls for part of a warp are many times slower. `in_step` keeps their loops together.
 template <int Width>
   requires(Width >= 1 && Width <= 32 && (Width & (Width - 1)) == 0)
 struct Lanes {
@@ -36,11 +37,20 @@ struct Lanes {
   /// The group's place among those that share a vector.
   KOKKOS_FORCEINLINE_FUNCTION static int index() { return Width == 1 ? 0 : (lane() & 31) / Width; }
 
+  /// Whether `condition`, on which a group's lanes agree, holds in any group of the vector.
+  KOKKOS_FORCEINLINE_FUNCTION static bool in_step(bool condition) {
+    if constexpr (Width > 1 && Width < 32) {
+      return Lanes<32>::ballot(condition) != 0;
+    } else {
+      return condition;
+    }
+  }
+
   /// Makes each lane's writes visible to the others.
   KOKKOS_FORCEINLINE_FUNCTION static void barrier() {
     if constexpr (Width > 1) {
 #if defined(KEYFOLD_COMPILING_CUDA)
-      __syncwarp(members());
+      __syncwarp(warp);
 #elif defined(KEYFOLD_COMPILING_HIP)
       __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
       __builtin_amdgcn_wave_barrier();
@@ -53,7 +63,7 @@ struct Lanes {
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t ballot(bool vote) {
     if constexpr (Width > 1) {
 #if defined(KEYFOLD_COMPILING_CUDA)
-      return (__ballot_sync(members(), vote) >> first()) & all;
+      return (__ballot_sync(warp, vote) >> first()) & all;
 #elif defined(KEYFOLD_COMPILING_HIP)
       return static_cast<std::uint32_t>(__ballot(vote) >> first()) & all;
 #endif
@@ -66,7 +76,7 @@ struct Lanes {
   KOKKOS_FORCEINLINE_FUNCTION static T from(T value, [[maybe_unused]] int source) {
     if constexpr (Width > 1) {
 #if defined(KEYFOLD_COMPILING_CUDA)
-      return __shfl_sync(members(), value, source, Width);
+      return __shfl_sync(warp, value, source, Width);
 #elif defined(KEYFOLD_COMPILING_HIP)
       return __shfl(value, source & (Width - 1), Width);
 #endif
@@ -79,7 +89,7 @@ struct Lanes {
   KOKKOS_FORCEINLINE_FUNCTION static T across(T value, int bits) {
 #if defined(KEYFOLD_COMPILING_CUDA)
     if constexpr (Width > 1) {
-      return __shfl_xor_sync(members(), value, bits, Width);
+      return __shfl_xor_sync(warp, value, bits, Width);
     }
 #endif
     return from(value, rank() ^ bits);
@@ -91,7 +101,7 @@ struct Lanes {
     KEYFOLD_UNROLL
     for (int distance = 1; distance < Width; distance *= 2) {
 #if defined(KEYFOLD_COMPILING_CUDA)
-      const T before = __shfl_up_sync(members(), value, distance, Width);
+      const T before = __shfl_up_sync(warp, value, distance, Width);
 #else
       const T before = from(value, rank() - distance);
 #endif
@@ -142,7 +152,8 @@ struct Lanes {
   }
 
  private:
-  static constexpr std::uint32_t all = ~std::uint32_t{0} >> (32 - Width);
+  static constexpr std::uint32_t warp = ~std::uint32_t{0};
+  static constexpr std::uint32_t all = warp >> (32 - Width);
 
   KOKKOS_FORCEINLINE_FUNCTION static int lane() {
 #if defined(KEYFOLD_COMPILING_CUDA)
@@ -155,7 +166,6 @@ struct Lanes {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static int first() { return lane() & ~(Width - 1); }
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t members() { return all << first(); }
 
   template <class T, class Operation>
   KOKKOS_FORCEINLINE_FUNCTION static T reduce(T value, Operation operation) {

@@ -10,6 +10,10 @@
 
 namespace Keyfold::detail {
 
+struct Always {
+  KOKKOS_FORCEINLINE_FUNCTION constexpr bool operator()() const { return true; }
+};
+
 /// An array of keys under linear probing. A slot goes from empty to its key in one step and
 /// stays so. All who seek a key visit the same slots in the same order, and so agree on its slot.
 template <class Key, class HashOp, class Sharing>
@@ -20,8 +24,11 @@ struct KeySlots {
   int* used = nullptr;
   int capacity = 0;
 
-  /// Finds or takes a slot for `key` among the first `probes` of its path.
-  KOKKOS_FORCEINLINE_FUNCTION InsertResult claim(Key key, int probes) const {
+  /// Finds or takes a slot for `key` among the first `probes` of its path. A caller that wants
+  /// the table to stay sparse can refuse a new key through `admit`.
+  template <class Admit = Always>
+  KOKKOS_FORCEINLINE_FUNCTION InsertResult claim(Key key, int probes,
+                                                 const Admit& admit = {}) const {
     if (key == empty) {
       return {InsertStatus::reserved_key, no_slot};
     }
@@ -32,20 +39,28 @@ struct KeySlots {
       if constexpr (std::same_as<Sharing, Sequential>) {
         // New and known keys take one path: a branch between them would be mispredicted.
         if (Kokkos::min(bits(seen ^ key), bits(seen ^ empty)) == 0) {
+          if (!admit() && seen == empty) {
+            break;
+          }
           keys[slot] = key;
           *used += seen == empty ? 1 : 0;
           return {seen == empty ? InsertStatus::inserted : InsertStatus::merged, slot};
         }
       } else {
-        if (seen == empty) {
-          seen = Kokkos::atomic_compare_exchange(keys + slot, Key{empty}, key);
-          if (seen == empty) {
-            Kokkos::atomic_add(used, 1);
-            return {InsertStatus::inserted, slot};
-          }
-        }
         if (seen == key) {
           return {InsertStatus::merged, slot};
+        }
+        if (seen == empty) {
+          if (!admit()) {
+            break;
+          }
+          seen = compare_and_swap(keys + slot, Key{empty}, key);
+          if (seen == empty) {
+            relaxed_add(used, 1);
+          }
+          if (seen == empty || seen == key) {
+            return {seen == empty ? InsertStatus::inserted : InsertStatus::merged, slot};
+          }
         }
       }
     }

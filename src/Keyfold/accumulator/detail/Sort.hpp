@@ -84,7 +84,8 @@ template <int PerLane, class G, class Key, class Step>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_run(const G& group, Key* keys, int count, Step step) {
   using Run = RegisterRun<typename G::lanes, Key, PerLane>;
   KEYFOLD_DO_NOT_UNROLL
-  for (int first = group.part() * Run::size; first < count; first += group.parts() * Run::size) {
+  for (int first = group.part() * Run::size; G::lanes::in_step(first < count);
+       first += group.parts() * Run::size) {
     Run run;
     run.load(keys + first, count - first);
     step(run);
@@ -121,16 +122,19 @@ KOKKOS_FORCEINLINE_FUNCTION void sort_keys(const G& group, Key* keys, int count)
   if constexpr (requires { typename G::lanes; }) {
     constexpr int width = G::lanes::width;
     const auto sort = [](auto& run) { run.sort(); };
-    if (count <= width) {
+    if (!G::lanes::in_step(count > width)) {
       for_each_run<1>(group, keys, count, sort);
-    } else if (count <= 2 * width) {
+    } else if (!G::lanes::in_step(count > 2 * width)) {
       for_each_run<2>(group, keys, count, sort);
-    } else if (count <= 4 * width) {
+    } else if (!G::lanes::in_step(count > 4 * width)) {
       for_each_run<4>(group, keys, count, sort);
     } else {
       for_each_run<8>(group, keys, count, sort);
-      merge_runs(group, keys, count, 8 * width,
-                 [&] { for_each_run<8>(group, keys, count, [](auto& run) { run.finish(); }); });
+      // Groups that share a vector have too little scratch for more than one run.
+      if constexpr (width == 1 || width == 32) {
+        merge_runs(group, keys, count, 8 * width,
+                   [&] { for_each_run<8>(group, keys, count, [](auto& run) { run.finish(); }); });
+      }
     }
   } else {
     if constexpr (std::same_as<G, OneThread>) {

@@ -60,16 +60,14 @@ class BitmapColumns {
                1U << (bit % tile_width));
   }
 
-  /// The calling lane's part of the count.
+  /// Adds the calling lane's part of the count.
   template <class Worker>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION RowCount count(const Worker& worker) const {
-    RowCount sum;
+  KOKKOS_FORCEINLINE_FUNCTION void count(const Worker& worker, RowCount& sum) const {
     worker.for_each(count_, [&](int i) {
       const Word word = words_[i];
       sum.add(word.masks[0]);
       sum.add(word.masks[1]);
     });
-    return sum;
   }
 
   template <class Worker>

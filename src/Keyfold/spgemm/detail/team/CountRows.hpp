@@ -92,9 +92,11 @@ struct CountRows {
     if (turn.kind == RowClass::narrow) {
       using Narrow = typename Workers::Narrow;
       const int worker = Workers::narrow_index(team.part());
-      const bool done = worker >= turn.count ||
-                        count(Narrow{}, memory.piece(Narrow::lanes::index(), limits.narrow_bytes()),
-                              row_of(worker), 2 * narrow_products);
+      const bool active = worker < turn.count;
+      const bool done =
+          count_narrow(Narrow{}, memory.piece(Narrow::lanes::index(), limits.narrow_bytes()),
+                       active, active ? row_of(worker) : 0) ||
+          !active;
       lanes::barrier();
       pending = lanes::bit_or(done ? 0U : 1U << worker);
     }
@@ -109,75 +111,99 @@ struct CountRows {
     return lanes::rank() == 0 ? left : 0;
   }
 
+  /// Narrow groups move in step, so one with no row, or too long a row, counts an empty one.
+  template <class Worker>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool count_narrow(const Worker& worker,
+                                                              Arena<int> memory, bool active,
+                                                              Index row) const {
+    auto whole = active ? whole_row(operands.a, row) : Share<Offset>{};
+    const RowShape<Index> shape = measure(worker, whole, false);
+    active = active && shape.products <= 2 * narrow_products;
+    whole.length = active ? whole.length : 0;
+    RowCount sum;
+    active = count_hashed(worker, memory, whole, shape, sum) && active;
+    store(worker, active, row, shape, sum);
+    return active;
+  }
+
   template <class Worker>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool count(const Worker& worker, Arena<int> memory,
                                                        Index row, int most_products) const {
-    using lanes = typename Worker::lanes;
     const Findings& findings = tables.tally->findings;
-    const bool narrow = memory.left() < limits.group_bytes();
-    constexpr bool has_bitmap = lanes::width == 1 || lanes::width == 32;
-
-    const auto bounds = RowBounds<Index>::of(
-        operands, operands.a.begin(row), static_cast<int>(operands.a.length(row)), worker.rank(),
-        worker.size(), has_bitmap && !narrow && findings.sorted());
-    RowShape<Index> shape{bounds.span, 0, 0};
-    shape.products =
-        worker.sum(static_cast<int>(Kokkos::min<std::int64_t>(bounds.products, most_products + 1)));
-    if (shape.products > most_products) {
-      return false;
+    const auto whole = whole_row(operands.a, row);
+    const RowShape<Index> shape = measure(worker, whole, findings.sorted());
+    if (shape.products == 0 || shape.products > most_products) {
+      return shape.products == 0;
     }
-    if (shape.products == 0) {
-      return true;
-    }
-    if constexpr (has_bitmap) {
-      shape.span = {worker.min(shape.span.first), worker.max(shape.span.last)};
-    }
-    const auto share = share_of(worker, operands.a, row, shape.products);
+    const auto share = share_of(worker, whole, shape.products);
     const Index words = Bitmap::words_in(shape.span);
     const int window = memory.left() / Bitmap::count_bytes;
     const bool bitmap_fits =
-        has_bitmap && words <= static_cast<Index>(window * (Worker::is_team ? most_windows : 1));
+        words <= static_cast<Index>(window * (Worker::is_team ? most_windows : 1));
     // Clearing and counting a word costs about a quarter of hashing a product.
     const bool bitmap_is_best =
-        bitmap_fits && words <= static_cast<Index>(Kokkos::min(window, 4 * shape.products));
-
+        words <= static_cast<Index>(Kokkos::min(window, 4 * shape.products));
+    const bool try_hashing =
+        !bitmap_is_best && tiles_may_fit(operands.b, findings, static_cast<float>(shape.products),
+                                         bitmap_fits ? memory.left() : 2 * memory.left());
     RowCount sum;
-    bool counted = false;
-    if (!bitmap_is_best &&
-        tiles_may_fit(operands.b, findings,
-                      static_cast<float>(shape.products) / (bitmap_fits ? 1 : 2), memory.left())) {
-      Arena<int> table = memory;
-      const int slots = (table.left() - Hashed::fixed_bytes) / Hashed::count_bytes;
-      const Hashed columns(table, Kokkos::min(slots, 3 * shape.products));
-      columns.clear(worker);
-      mark_columns<lanes>(operands, share, columns, [&] { return !columns.overflowed(); });
-      worker.barrier();
-      counted = !columns.overflowed();
-      sum = counted ? columns.count(worker) : sum;
-    }
-    if (!counted && !bitmap_fits) {
-      return false;
-    }
-    if constexpr (has_bitmap) {
+    if (!try_hashing || !count_hashed(worker, memory, share, shape, sum)) {
+      if (!bitmap_fits) {
+        return false;
+      }
       KEYFOLD_DO_NOT_UNROLL
-      for (int first = 0; !counted && first < static_cast<int>(words); first += window) {
-        Arena<int> bitmap = memory;
-        const Bitmap columns(bitmap, shape.span, first,
+      for (int first = 0; first < static_cast<int>(words); first += window) {
+        Arena<int> rest = memory;
+        const Bitmap columns(rest, shape.span, first,
                              Kokkos::min(window, static_cast<int>(words) - first));
-        columns.clear(worker);
-        mark_columns<lanes>(operands, share, columns);
-        worker.barrier();
-        const RowCount part = columns.count(worker);
-        sum = {sum.nnz + part.nnz, sum.tiles + part.tiles};
+        mark_row(worker, operands, share, columns);
+        columns.count(worker, sum);
       }
     }
+    store(worker, true, row, shape, sum);
+    return true;
+  }
+
+  template <class Worker>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION RowShape<Index> measure(const Worker& worker,
+                                                                    const Share<Offset>& whole,
+                                                                    bool tight) const {
+    const auto mine = RowBounds<Index>::of(operands, whole.begin, whole.length, worker.rank(),
+                                           worker.size(), tight);
+    RowShape<Index> shape{mine.span, 0, 0};
+    shape.products =
+        worker.sum(static_cast<int>(Kokkos::min<std::int64_t>(mine.products, team_products + 1)));
+    if (tight) {
+      shape.span = {worker.min(mine.span.first), worker.max(mine.span.last)};
+    }
+    return shape;
+  }
+
+  template <class Worker>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool count_hashed(const Worker& worker,
+                                                              Arena<int> memory,
+                                                              const Share<Offset>& share,
+                                                              const RowShape<Index>& shape,
+                                                              RowCount& sum) const {
+    const int room = (memory.left() - Hashed::fixed_bytes) / Hashed::count_bytes;
+    const Hashed columns(memory, Kokkos::min(room, 3 * shape.products));
+    mark_row(worker, operands, share, columns);
+    if (columns.overflowed()) {
+      return false;
+    }
+    columns.count(worker, sum);
+    return true;
+  }
+
+  template <class Worker>
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Worker& worker, bool counted, Index row,
+                                         RowShape<Index> shape, const RowCount& sum) const {
     const int nnz = worker.sum(sum.nnz);
     shape.tiles = worker.sum(sum.tiles);
-    if (worker.rank() == 0) {
+    if (counted && worker.rank() == 0) {
       counts[row] = nnz;
       tables.shapes[row] = shape;
     }
-    return true;
   }
 };
 

@@ -54,7 +54,8 @@ struct Fit {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION RowClass smallest_class(const Limits& limits) const {
-    if (shape.products <= narrow_products && hashmap_fits(limits.narrow_bytes(), true)) {
+    if (shape.products <= narrow_products && shape.tiles <= narrow_tiles &&
+        hashmap_fits(limits.narrow_bytes(), true)) {
       return RowClass::narrow;
     }
     if (shape.products <= limits.group_products &&
@@ -125,51 +126,73 @@ struct FillRows {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     using Workers = Subteams<Team::width>;
     const Turn<Index> turn = Workers::turns(sizes, team.parts())[team.index()];
-    const auto take_turn = [&](const auto& worker, int which, int bytes) {
-      if (which < turn.count) {
-        fill(worker, team.scratch().piece(which, bytes),
-             tables.listed(turn.kind, turn.first + which));
-      }
+    const auto row = [&](int worker) {
+      return worker < turn.count ? counted_row(tables.listed(turn.kind, turn.first + worker))
+                                 : Row{};
     };
     if (turn.kind == RowClass::narrow) {
-      take_turn(typename Workers::Narrow{}, Workers::narrow_index(team.part()),
-                limits.narrow_bytes());
-    } else if (turn.kind == RowClass::group) {
-      take_turn(typename Workers::Group{}, team.part(), limits.group_bytes());
-    } else {
-      take_turn(team, 0, limits.team_bytes);
+      const int worker = Workers::narrow_index(team.part());
+      fill_hashed(typename Workers::Narrow{}, team.scratch().piece(worker, limits.narrow_bytes()),
+                  row(worker), true);
+    } else if (turn.kind != RowClass::group) {
+      fill(team, team.scratch(), row(0));
+    } else if (team.part() < turn.count) {
+      fill(typename Workers::Group{}, team.scratch().piece(team.part(), limits.group_bytes()),
+           row(team.part()));
     }
   }
 
  private:
+  struct Row {
+    Fit<Index, Value> fit;
+    Share<Offset> whole;
+    Offset offset;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Row counted_row(Index row) const {
+    const Offset offset = row_map[row];
+    return {{tables.shapes[row], static_cast<int>(row_map[row + 1] - offset)},
+            whole_row(operands.a, row),
+            offset};
+  }
+
   template <class Worker>
-  KOKKOS_FORCEINLINE_FUNCTION void fill(const Worker& worker, Arena<int> memory, Index row) const {
-    constexpr bool has_bitmap = Worker::lanes::width == 1 || Worker::lanes::width == 32;
-    Offset offset = row_map[row];
-    const Fit<Index, Value> fit{tables.shapes[row], static_cast<int>(row_map[row + 1] - offset)};
-    const auto share = share_of(worker, operands.a, row, fit.shape.products);
+  KOKKOS_FORCEINLINE_FUNCTION void fill(const Worker& worker, Arena<int> memory,
+                                        const Row& row) const {
+    const auto& fit = row.fit;
     const int bytes = memory.left();
     // Only a team may keep its sums in global memory, and only if it must.
     const bool staged =
         !Worker::is_team || fit.hashmap_fits(bytes, true) || fit.bitmap_fits(bytes, true);
-
-    if (!has_bitmap || (fit.hashmap_fits(bytes, staged) &&
-                        !(fit.bitmap_fits(bytes, staged) && fit.bitmap_is_faster()))) {
-      const HashedColumns<Index> columns(
-          memory, Kokkos::min(fit.slots(bytes, staged), 3 * fit.shape.tiles));
-      fill_in(worker, share, columns, memory, offset);
-    } else if constexpr (has_bitmap) {
-      const auto words = static_cast<int>(fit.words());
-      const int window =
-          Worker::is_team ? divide_up(words, divide_up(words, fit.window(bytes, false))) : words;
-      KEYFOLD_DO_NOT_UNROLL
-      for (int first = 0; first < words; first += window) {
-        Arena<int> rest = memory;
-        const BitmapColumns<Index> columns(rest, fit.shape.span, first,
-                                           Kokkos::min(window, words - first));
-        offset += fill_in(worker, share, columns, rest, offset);
+    if (fit.hashmap_fits(bytes, staged) &&
+        !(fit.bitmap_fits(bytes, staged) && fit.bitmap_is_faster())) {
+      fill_hashed(worker, memory, row, staged);
+      return;
+    }
+    const auto share = share_of(worker, row.whole, fit.shape.products);
+    const auto words = static_cast<int>(fit.words());
+    const int window =
+        Worker::is_team ? divide_up(words, divide_up(words, fit.window(bytes, false))) : words;
+    Offset offset = row.offset;
+    KEYFOLD_DO_NOT_UNROLL
+    for (int first = 0; first < words; first += window) {
+      Arena<int> rest = memory;
+      const BitmapColumns<Index> columns(rest, fit.shape.span, first,
+                                         Kokkos::min(window, words - first));
+      offset += fill_in(worker, share, columns, rest, offset);
+      if constexpr (!Worker::is_team) {
+        break;
       }
     }
+  }
+
+  template <class Worker>
+  KOKKOS_FORCEINLINE_FUNCTION void fill_hashed(const Worker& worker, Arena<int> memory,
+                                               const Row& row, bool staged) const {
+    const int slots = Kokkos::min(row.fit.slots(memory.left(), staged), 3 * row.fit.shape.tiles);
+    const HashedColumns<Index> columns(memory, slots);
+    fill_in(worker, share_of(worker, row.whole, row.fit.shape.products), columns, memory,
+            row.offset);
   }
 
   /// Fills as much of the row as `columns` covers, and returns the number of entries.
@@ -178,9 +201,7 @@ struct FillRows {
                                           const Columns& columns, Arena<int> spare,
                                           Offset offset) const {
     using lanes = typename Worker::lanes;
-    columns.clear(worker);
-    mark_columns<lanes>(operands, share, columns);
-    worker.barrier();
+    mark_row(worker, operands, share, columns);
     const int nnz = columns.order(worker, entries == nullptr ? nullptr : entries + offset);
     if (values.c == nullptr) {
       return nnz;

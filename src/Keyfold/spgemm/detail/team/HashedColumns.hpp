@@ -62,16 +62,18 @@ class HashedColumns {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void mark(Index column) const {
-    // A full table has overflowed, which those who guess at a size ask about afterwards.
-    static_cast<void>(table_.insert(tile_of(column), 1U << bit_of(column)));
+    const int slot = table_.slots()
+                         .claim(tile_of(column), table_.capacity(), [&] { return !overflowed(); })
+                         .slot;
+    if (slot != no_slot) {
+      table_.merge(slot, 1U << bit_of(column));
+    }
   }
 
-  /// The calling lane's part of the count.
+  /// Adds the calling lane's part of the count.
   template <class Worker>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION RowCount count(const Worker& worker) const {
-    RowCount sum;
+  KOKKOS_FORCEINLINE_FUNCTION void count(const Worker& worker, RowCount& sum) const {
     worker.for_each(table_.capacity(), [&](int slot) { sum.add(table_.value(slot)); });
-    return sum;
   }
 
   template <class Worker>

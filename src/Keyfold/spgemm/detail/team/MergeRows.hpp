@@ -139,8 +139,9 @@ struct FillMerged {
       const Offset begin = mine ? operands.a.begin(row) : 0;
       const int length = mine ? static_cast<int>(operands.a.end(row) - begin) : 0;
       const Offset offset = mine ? row_map[row] : 0;
-      with_enough_ways<lanes>(
-          length, [&](auto ways) { merge<lanes, decltype(ways)::value>(stage, begin, length, offset); });
+      with_enough_ways<lanes>(length, [&](auto ways) {
+        merge<lanes, decltype(ways)::value>(stage, begin, length, offset);
+      });
     });
   }
 

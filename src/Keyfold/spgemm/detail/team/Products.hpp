@@ -42,28 +42,38 @@ struct Share {
 };
 
 /// One term of a sum.
-template <class Offset, class Count>
+template <class Offset, class Number>
 struct Product {
   Offset a;       ///< its entry of A
   Offset b;       ///< its entry of B
-  Offset batch;   ///< the first entry of A in its batch
-  Count ordinal;  ///< its place among the products of the batch
+  Number number;  ///< its place among all products, for those who number them
+};
+
+/// Gives every batch's first product the number zero.
+struct Unnumbered {
+  template <class Offset>
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(Offset /*entry*/) const {
+    return 0;
+  }
 };
 
 /// The loop over products: calls `use(load(product))` once for each, on any lane and in any order.
 /// Lanes are kept busy whatever the lengths of B's rows, and `load` runs a few products ahead.
-template <class Lanes, class Index, class Offset, class Count, class Load, class Use>
+template <class Lanes, class Index, class Offset, class Count, class Load, class Use,
+          class Numbering = Unnumbered>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_product(const Operands<Index, Offset>& operands,
                                                   const Share<Offset, Count>& share,
-                                                  const Load& load, const Use& use) {
+                                                  const Load& load, const Use& use,
+                                                  const Numbering& first_number = {}) {
   using Wrapping = std::make_unsigned_t<Offset>;
   constexpr int width = Lanes::width;
   const int lane = Lanes::rank();
 
   KEYFOLD_DO_NOT_UNROLL
-  for (Count first = Count{share.first_batch} * width; first < share.length;
+  for (Count first = Count{share.first_batch} * width; Lanes::in_step(first < share.length);
        first += Count{share.batch_stride} * width) {
     const auto batch = static_cast<Offset>(share.begin + first);
+    const auto number = first_number(batch);
     Offset start = 0;
     Count length = 0;
     if (first + lane < share.length) {
@@ -73,7 +83,8 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_product(const Operands<Index, Offset>&
     }
     // Empty rows of B move to the back, so that each of the others ends at a place of its own.
     int entry = lane;
-    if (const std::uint32_t live = Lanes::ballot(length > 0); (live & (live + 1)) != 0) {
+    if (const std::uint32_t live = Lanes::ballot(length > 0);
+        Lanes::in_step((live & (live + 1)) != 0)) {
       entry = nth_bit<width>(live, lane);
       start = Lanes::from(start, entry);
       length = Lanes::from(length, entry);
@@ -86,24 +97,27 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_product(const Operands<Index, Offset>&
     const auto product_in = [&](Count chunk) {
       // A product belongs to the entry after those whose products end before it.
       const Count last = stop - 1 - chunk;
-      const std::uint32_t ends = Lanes::bit_or(last >= 0 && last < width ? 1U << last : 0U);
+      const auto bit =
+          static_cast<std::uint32_t>(sizeof(Count) > 4 ? Kokkos::clamp<Count>(last, -1, 32) : last);
+      const std::uint32_t ends = Lanes::bit_or(bit_or_none(bit));
       const int owner = popcount(Lanes::ballot(last < 0)) + Lanes::count_before(ends);
       const Count ordinal = chunk + lane;
-      return Product<Offset, Count>{
+      return Product<Offset, decltype(number + ordinal)>{
           static_cast<Offset>(batch + Lanes::from(entry, owner)),
-          static_cast<Offset>(Lanes::from(shift, owner) + static_cast<Wrapping>(ordinal)), batch,
-          ordinal};
+          static_cast<Offset>(Lanes::from(shift, owner) + static_cast<Wrapping>(ordinal)),
+          number + ordinal};
     };
 
     const Count stride = Count{share.sharers} * width;
     KEYFOLD_DO_NOT_UNROLL
-    for (Count chunk = Count{share.first_chunk} * width; chunk < total;
+    for (Count chunk = Count{share.first_chunk} * width; Lanes::in_step(chunk < total);
          chunk += products_in_flight * stride) {
       decltype(load(product_in(0))) items[products_in_flight];
       KEYFOLD_UNROLL
       for (int i = 0; i < products_in_flight; ++i) {
-        if (i == 0 || chunk + (i * stride) < total) {
-          if (const auto product = product_in(chunk + (i * stride)); product.ordinal < total) {
+        if (i == 0 || Lanes::in_step(chunk + (i * stride) < total)) {
+          if (const auto product = product_in(chunk + (i * stride));
+              chunk + (i * stride) + lane < total) {
             items[i] = load(product);
           }
         }

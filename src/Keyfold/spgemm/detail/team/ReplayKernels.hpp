@@ -134,12 +134,8 @@ struct Recording {
         Share<Offset>{task.a_begin, static_cast<int>(task.a_end - task.a_begin)}
             .template split<Team::width>(team.part(), team.parts(),
                                          static_cast<int>(task.products_end - task.products_begin));
-    for_each_product<typename Team::lanes>(operands, share, load, use);
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place* place_of(
-      const Product<Offset, int>& product) const {
-    return places + first_product[product.batch] + product.ordinal;
+    for_each_product<typename Team::lanes>(
+        operands, share, load, use, [&](Offset entry) { return places + first_product[entry]; });
   }
 };
 
@@ -169,11 +165,11 @@ struct RecordPlaces {
     }
     recording.walk(
         team, task, [](const auto& product) { return product; },
-        [&](const Product<Offset, int>& product) {
+        [&](const Product<Offset, Place*>& product) {
           const auto& operands = recording.operands;
           const Index row =
               last_at_most(operands.a.row_map, task.first_row, task.end_row, product.a);
-          *recording.place_of(product) = static_cast<Place>(
+          *product.number = static_cast<Place>(
               last_at_most(c.entries, c.begin(row), c.end(row), operands.b.entries[product.b]));
         });
   }
@@ -199,8 +195,8 @@ struct ReplayProducts {
     spread(team, size, [&](int i) { sums[i] = Arithmetic::zero(); });
     recording.walk(
         team, task,
-        [&](const Product<Offset, int>& product) {
-          return Term{*recording.place_of(product), values.a[product.a], values.b[product.b]};
+        [&](const Product<Offset, Place*>& product) {
+          return Term{*product.number, values.a[product.a], values.b[product.b]};
         },
         [&](const Term& term) {
           if (const int i = static_cast<Place>(term.place - task.c_begin); i < size) {

@@ -10,18 +10,21 @@
 //
 //   clear(worker)
 //   mark(column)             for each product that the set covers(column)
-//   count(worker)            when counting; or else
+//   count(worker, sum)       when counting; or else
 //   order(worker, columns)   writes the columns, sorted, and returns their number; and then
 //   place(column)            is the position of a column among them
 
 namespace Keyfold::detail::team {
 
-/// The worker's share of one row.
-template <class Worker, class Index, class Offset>
-KOKKOS_FORCEINLINE_FUNCTION Share<Offset> share_of(const Worker& worker,
-                                                   const Pattern<Index, Offset>& a, Index row,
+template <class Index, class Offset>
+KOKKOS_FORCEINLINE_FUNCTION Share<Offset> whole_row(const Pattern<Index, Offset>& a, Index row) {
+  return {a.begin(row), static_cast<int>(a.length(row))};
+}
+
+/// The calling lane group's share of a worker's row.
+template <class Worker, class Offset>
+KOKKOS_FORCEINLINE_FUNCTION Share<Offset> share_of(const Worker& worker, const Share<Offset>& whole,
                                                    int products) {
-  const Share<Offset> whole{a.begin(row), static_cast<int>(a.length(row))};
   if constexpr (Worker::is_team) {
     return whole.template split<Worker::lanes::width>(worker.part(), worker.parts(), products);
   } else {
@@ -29,25 +32,28 @@ KOKKOS_FORCEINLINE_FUNCTION Share<Offset> share_of(const Worker& worker,
   }
 }
 
-/// Marks the column of each product, for as long as `go_on()`.
-template <class Lanes, class Columns, class Index, class Offset, class Count, class GoOn>
+/// Marks the column of each product.
+template <class Lanes, class Columns, class Index, class Offset, class Count>
 KOKKOS_FORCEINLINE_FUNCTION void mark_columns(const Operands<Index, Offset>& operands,
                                               const Share<Offset, Count>& share,
-                                              const Columns& columns, const GoOn& go_on) {
+                                              const Columns& columns) {
   for_each_product<Lanes>(
       operands, share, [&](const auto& product) { return operands.b.entries[product.b]; },
       [&](Index column) {
-        if (columns.covers(column) && go_on()) {
+        if (columns.covers(column)) {
           columns.mark(column);
         }
       });
 }
 
-template <class Lanes, class Columns, class Index, class Offset, class Count>
-KOKKOS_FORCEINLINE_FUNCTION void mark_columns(const Operands<Index, Offset>& operands,
-                                              const Share<Offset, Count>& share,
-                                              const Columns& columns) {
-  mark_columns<Lanes>(operands, share, columns, [] { return true; });
+/// Clears `columns` and marks the worker's row in it.
+template <class Worker, class Columns, class Index, class Offset>
+KOKKOS_FORCEINLINE_FUNCTION void mark_row(const Worker& worker,
+                                          const Operands<Index, Offset>& operands,
+                                          const Share<Offset>& share, const Columns& columns) {
+  columns.clear(worker);
+  mark_columns<typename Worker::lanes>(operands, share, columns);
+  worker.barrier();
 }
 
 /// Adds each product to its place in `sums`.

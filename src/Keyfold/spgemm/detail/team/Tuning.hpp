@@ -35,6 +35,9 @@ inline constexpr int sample_size = 16;
 /// Past this many products, a narrow group keeps its neighbours waiting.
 inline constexpr int narrow_products = 256;
 
+/// What a narrow group sorts in its registers.
+inline constexpr int narrow_tiles = 64;
+
 /// A lane group takes rows up to its fair share of all products, within these bounds.
 inline constexpr int least_group_products = 512;
 inline constexpr int most_group_products = 8192;

@@ -135,12 +135,15 @@ struct StepWideRows {
       case WideStep::mark:
         mark_columns<lanes>(operands, share, columns);
         break;
-      case WideStep::count:
-        if (const int nnz = team.sum(columns.count(all).nnz); team.rank() == 0) {
+      case WideStep::count: {
+        RowCount sum;
+        columns.count(all, sum);
+        if (const int nnz = team.sum(sum.nnz); team.rank() == 0) {
           Kokkos::atomic_add(&wide.nnz, nnz);
           Kokkos::atomic_add(row_map + wide.row, static_cast<Offset>(nnz));
         }
         break;
+      }
       case WideStep::order:
         columns.order(team, entries == nullptr ? nullptr : entries + row_map[wide.row]);
         break;

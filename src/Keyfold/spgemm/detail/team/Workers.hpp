@@ -40,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION int scan(const Worker& worker, int count, const Load
     });
   }
   KEYFOLD_DO_NOT_UNROLL
-  for (; first < last; first += lanes::width) {
+  for (; lanes::in_step(first < last); first += lanes::width) {
     const int i = first + lanes::rank();
     const Item item = i < last ? load(i) : Item{};
     const auto weight = weigh(item);
@@ -50,7 +50,7 @@ KOKKOS_FORCEINLINE_FUNCTION int scan(const Worker& worker, int count, const Load
         use(i, item, before + lanes::count_before(votes));
       }
       before += popcount(votes);
-    } else if (votes != 0) {
+    } else if (lanes::in_step(votes != 0)) {
       const int through = lanes::inclusive_sum(weight);
       if (weight != 0) {
         use(i, item, before + through - weight);
