@@ -25,11 +25,11 @@ once() {
 }
 
 # configure NAME FLAGS [CMAKE_OPTION...]: configures the build folder NAME, with warnings, the
-# compiler FLAGS and the caller's CXXFLAGS.
+# compiler FLAGS and the caller's CXXFLAGS. Only warnings and errors are shown.
 configure() {
   cmake -S "$root" -B "$builds/$1" -G Ninja --toolchain "$deps/toolchain.cmake" \
-    --log-level=WARNING --no-warn-unused-cli -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-    "-DCMAKE_CXX_FLAGS=${warnings[*]} $2 ${CXXFLAGS:-}" "${@:3}" >&2
+    --no-warn-unused-cli -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    "-DCMAKE_CXX_FLAGS=${warnings[*]} $2 ${CXXFLAGS:-}" "${@:3}" >/dev/null
 }
 
 # build NAME TARGET...
