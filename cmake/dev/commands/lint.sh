@@ -6,15 +6,18 @@ set_up_tests
 install_packages clang-format-19 clang-tidy-19 libomp-19-dev libbenchmark-dev shellcheck jq
 configure lint -march=native -DKeyfold_ENABLE_{EXAMPLES,TESTS,BENCHMARKS}=ON
 
+status=0
 if (($# > 0)); then
   files=("$@")
-  clang-format-19 --dry-run --Werror "$@"
+  clang-format-19 --dry-run --Werror "$@" || status=1
 else
   cd "$root"
-  shellcheck dev .ci/run cmake/**/*.sh
-  clang-format-19 --dry-run --Werror {src,unit_tests,perf_tests,example,cmake}/**/*.{hpp,cpp}
+  shellcheck dev .ci/run cmake/**/*.sh || status=1
+  clang-format-19 --dry-run --Werror {src,unit_tests,perf_tests,example,cmake}/**/*.{hpp,cpp} ||
+    status=1
   # What this configuration compiles, less what CMake generates. Headers are checked through them.
   mapfile -t files < <(jq -r '.[].file' "$builds/lint/compile_commands.json" |
     grep -vF "$builds/lint/" | sort -u)
 fi
-for_each_file clang-tidy-19 --quiet -p "$builds/lint"
+for_each_file clang-tidy-19 --quiet -p "$builds/lint" || status=1
+exit $status

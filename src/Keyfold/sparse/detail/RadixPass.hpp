@@ -52,7 +52,7 @@ struct RadixPass {
   struct Move {};
 
   RadixShape shape;
-  int shift = 0;
+  int shift;
   Positions counters;
   typename Keys::const_type keys;
   Positions origins;  // not read in the first pass, where each key is at its origin
