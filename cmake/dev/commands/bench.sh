@@ -3,7 +3,11 @@
 source "${BASH_SOURCE[0]%/*}/../setup.sh"
 source "${BASH_SOURCE[0]%/*}/../conda.sh"
 
-install_peers() { conda_install "$deps/peers" mkl-devel graphblas; }
+install_peers() {
+  conda_install "$deps/peers" mkl-devel graphblas
+  # These would hide the ones that Kokkos and Keyfold link.
+  rm -f "$deps"/peers/lib/lib{gomp,z}.so*
+}
 
 set_up_tool
 install_packages libbenchmark-dev
