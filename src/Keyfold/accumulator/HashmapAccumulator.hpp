@@ -102,7 +102,7 @@ class HashmapAccumulator {
 
   /// Stores `key` if it is new. Its value, if the table has values, starts as the identity.
   KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key) const {
-    return slots_.claim(key, capacity());
+    return slots_.insert(key, capacity());
   }
 
   /// Stores `key` if it is new, and merges `value` into its value.
@@ -153,7 +153,8 @@ class HashmapAccumulator {
   /// their number. Each is a pointer or a contiguous View with room for size() items; `values`
   /// may be left out.
   template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
-  KOKKOS_FUNCTION int extract(const G& group, const Keys& keys, const Values& values = {}) const {
+  KOKKOS_FORCEINLINE_FUNCTION int extract(const G& group, const Keys& keys,
+                                          const Values& values = {}) const {
     detail::synchronise(group);
     const int count = size();
     Key* key_out = detail::output(keys, count);
@@ -171,8 +172,8 @@ class HashmapAccumulator {
 
   /// As extract, in ascending order of the keys.
   template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
-  KOKKOS_FUNCTION int extract_sorted(const G& group, const Keys& keys,
-                                     const Values& values = {}) const {
+  KOKKOS_FORCEINLINE_FUNCTION int extract_sorted(const G& group, const Keys& keys,
+                                                 const Values& values = {}) const {
     return detail::extract_sorted(*this, group, keys, values);
   }
 

@@ -130,5 +130,15 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_atomically(Value* target, const Value& va
   }
 }
 
+/// Likewise in global memory, where Kokkos' atomic sum is the faster: it asks for no reply.
+template <class Merge, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge_globally(Value* target, const Value& value) {
+  if constexpr (std::same_as<Merge, Sum> && std::is_arithmetic_v<Value>) {
+    Kokkos::atomic_add(target, value);
+  } else {
+    merge_atomically<Merge>(target, value);
+  }
+}
+
 }  // namespace detail
 }  // namespace Keyfold

@@ -41,7 +41,7 @@ class TwoLevelAccumulator {
   // A key's path is the start of its path in the first level, the second level, and last the
   // rest of the first. So spilling is quick, and yet `full` means that both levels are.
   KOKKOS_FUNCTION InsertResult insert(Key key) const {
-    if (const auto near = fast_.slots().claim(key, near_probes());
+    if (const auto near = fast_.slots().insert(key, near_probes());
         near.status != InsertStatus::full) {
       return near;
     }

@@ -12,16 +12,6 @@
 
 namespace Keyfold::detail {
 
-/// Tells the compiler that `memory` is level-0 scratch.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T* assume_scratch(T* memory) {
-#ifdef KEYFOLD_COMPILING_CUDA
-  return static_cast<T*>(__cvta_shared_to_generic(__cvta_generic_to_shared(memory)));
-#else
-  return memory;
-#endif
-}
-
 /// Reads a word that other threads may be changing.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T relaxed_load(const T* word) {

@@ -13,7 +13,9 @@
 #if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP)
 #define KEYFOLD_UNROLL _Pragma("unroll")
 #define KEYFOLD_DO_NOT_UNROLL _Pragma("unroll 1")
+#define KEYFOLD_DO_NOT_INLINE __attribute__((noinline))
 #else
 #define KEYFOLD_UNROLL
 #define KEYFOLD_DO_NOT_UNROLL
+#define KEYFOLD_DO_NOT_INLINE
 #endif

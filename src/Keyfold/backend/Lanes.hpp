@@ -23,6 +23,19 @@ template <>
 inline constexpr int lane_width<Kokkos::HIP> = 32;
 #endif
 
+/// Kokkos launches a CUDA block for each team, yet wraps the kernel in a loop over teams. The
+/// compiler hoists the set-up of every branch out of that loop, and spills it. This check tells
+/// it that the loop runs once.
+KOKKOS_FORCEINLINE_FUNCTION void require_last_team_of_block([[maybe_unused]] int team,
+                                                            [[maybe_unused]] int teams) {
+#ifdef KEYFOLD_COMPILING_CUDA
+  if (static_cast<int>(team + gridDim.x) < teams) {
+    __trap();
+    __builtin_unreachable();
+  }
+#endif
+}
+
 /// `Width` neighbouring vector lanes of a team whose vector length is lane_width.
 /// Every lane of the vector must make each call: groups that share a vector move in step, since
 /// calls for part of a warp are many times slower. `in_step` keeps their loops together.
@@ -73,6 +86,7 @@ struct Lanes {
 
   /// The value of lane `source`, which is taken modulo the width.
   template <std::integral T>
+    requires(sizeof(T) >= 4)
   KOKKOS_FORCEINLINE_FUNCTION static T from(T value, [[maybe_unused]] int source) {
     if constexpr (Width > 1) {
 #if defined(KEYFOLD_COMPILING_CUDA)
@@ -80,6 +94,21 @@ struct Lanes {
 #elif defined(KEYFOLD_COMPILING_HIP)
       return __shfl(value, source & (Width - 1), Width);
 #endif
+    }
+    return value;
+  }
+
+  /// Likewise for any trivially copyable type, word by word.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T from(T value, [[maybe_unused]] int source) {
+    if constexpr (Width > 1 && !std::is_empty_v<T>) {
+      std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+      __builtin_memcpy(words, &value, sizeof(T));
+      KEYFOLD_UNROLL
+      for (std::uint32_t& word : words) {
+        word = from(word, source);
+      }
+      __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
     }
     return value;
   }

@@ -10,10 +10,6 @@
 
 namespace Keyfold::detail {
 
-struct Always {
-  KOKKOS_FORCEINLINE_FUNCTION constexpr bool operator()() const { return true; }
-};
-
 /// An array of keys under linear probing. A slot goes from empty to its key in one step and
 /// stays so. All who seek a key visit the same slots in the same order, and so agree on its slot.
 template <class Key, class HashOp, class Sharing>
@@ -24,52 +20,41 @@ struct KeySlots {
   int* used = nullptr;
   int capacity = 0;
 
-  /// Finds or takes a slot for `key` among the first `probes` of its path. A caller that wants
-  /// the table to stay sparse can refuse a new key through `admit`.
-  template <class Admit = Always>
-  KOKKOS_FORCEINLINE_FUNCTION InsertResult claim(Key key, int probes,
-                                                 const Admit& admit = {}) const {
-    if (key == empty) {
-      return {InsertStatus::reserved_key, no_slot};
-    }
+  /// Finds or takes a slot for `key` among the first `probes` of its path, which is one or more.
+  /// The key is not `empty`. Unless `Bounded`, the caller knows that there is room.
+  template <bool Bounded = true>
+  KOKKOS_FORCEINLINE_FUNCTION InsertResult claim(Key key, int probes) const {
     int slot = home(key);
+    Key seen = visit(slot, key);
+    // New and known keys take one path, as a branch between them would diverge or be mispredicted.
     KEYFOLD_DO_NOT_UNROLL
-    for (; probes > 0; --probes, slot = next(slot)) {
-      Key seen = read(slot);
-      if constexpr (std::same_as<Sharing, Sequential>) {
-        // New and known keys take one path: a branch between them would be mispredicted.
-        if (Kokkos::min(bits(seen ^ key), bits(seen ^ empty)) == 0) {
-          if (!admit() && seen == empty) {
-            break;
-          }
-          keys[slot] = key;
-          *used += seen == empty ? 1 : 0;
-          return {seen == empty ? InsertStatus::inserted : InsertStatus::merged, slot};
-        }
-      } else {
-        if (seen == key) {
-          return {InsertStatus::merged, slot};
-        }
-        if (seen == empty) {
-          if (!admit()) {
-            break;
-          }
-          seen = compare_and_swap(keys + slot, Key{empty}, key);
-          if (seen == empty) {
-            relaxed_add(used, 1);
-          }
-          if (seen == empty || seen == key) {
-            return {seen == empty ? InsertStatus::inserted : InsertStatus::merged, slot};
-          }
-        }
+    while (!ends_search(seen, key)) {
+      if (Bounded && --probes == 0) {
+        return {InsertStatus::full, no_slot};
       }
+      slot = next(slot);
+      seen = visit(slot, key);
     }
-    return {InsertStatus::full, no_slot};
+    if constexpr (std::same_as<Sharing, Sequential>) {
+      keys[slot] = key;
+      *used += seen == empty ? 1 : 0;
+    } else if (seen == empty) {
+      relaxed_add(used, 1);
+    }
+    return {seen == empty ? InsertStatus::inserted : InsertStatus::merged, slot};
+  }
+
+  /// As claim, for any key and any number of probes.
+  KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key, int probes) const {
+    if (key == empty || probes == 0) {
+      return {key == empty ? InsertStatus::reserved_key : InsertStatus::full, no_slot};
+    }
+    return claim(key, probes);
   }
 
   /// The slot of `key` among the first `probes` of its path, or no_slot.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int find(Key key, int probes) const {
-    int slot = home(key);
+    int slot = probes > 0 ? home(key) : 0;
     KEYFOLD_DO_NOT_UNROLL
     for (; probes > 0; --probes, slot = next(slot)) {
       const Key seen = read(slot);
@@ -106,12 +91,24 @@ struct KeySlots {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static auto bits(Key key) {
-    return static_cast<std::make_unsigned_t<Key>>(key);
+  /// What `slot` held. If it was empty and the table is shared, it now holds `key`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Key visit(int slot, Key key) const {
+    const Key seen = read(slot);
+    if constexpr (std::same_as<Sharing, Sequential>) {
+      return seen;
+    } else {
+      return seen == empty ? compare_and_swap(keys + slot, Key{empty}, key) : seen;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool ends_search(Key seen, Key key) {
+    KOKKOS_IF_ON_HOST(
+        (return Kokkos::min<std::make_unsigned_t<Key>>(seen ^ key, seen ^ empty) == 0;))
+    KOKKOS_IF_ON_DEVICE((return seen == key || seen == empty;))
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int home(Key key) const {
-    return static_cast<int>(HashOp{}(key, Kokkos::max(capacity, 1)));
+    return static_cast<int>(HashOp{}(key, capacity));
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int next(int slot) const {

@@ -39,31 +39,33 @@ struct RegisterRun {
     }
   }
 
+  /// Sorts each block of `Block` keys.
+  template <int Block = size>
   KOKKOS_FORCEINLINE_FUNCTION void sort() {
-    KEYFOLD_UNROLL
-    for (int block = 2; block <= size; block *= 2) {
-      exchange(block - 1);
-      finish(block / 4);
+    if constexpr (Block > 1) {
+      sort<Block / 2>();
+      exchange<Block - 1>();
+      finish<Block / 4>();
     }
   }
 
-  /// The last stages of a merge, from `distance` down.
-  KOKKOS_FORCEINLINE_FUNCTION void finish(int distance = size / 2) {
-    KEYFOLD_UNROLL
-    for (int step = size / 2; step > 0; step /= 2) {
-      if (step <= distance) {
-        exchange(step);
-      }
+  /// The last stages of a merge, from `Distance` down.
+  template <int Distance = size / 2>
+  KOKKOS_FORCEINLINE_FUNCTION void finish() {
+    if constexpr (Distance > 0) {
+      exchange<Distance>();
+      finish<Distance / 2>();
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static int place(int r) { return (Lanes::rank() * PerLane) + r; }
 
  private:
-  /// Orders each pair of keys whose places differ in `bits`.
-  KOKKOS_FORCEINLINE_FUNCTION void exchange(int bits) {
-    const int lane_bits = bits / PerLane;
-    const int register_bits = bits % PerLane;
+  /// Orders each pair of keys whose places differ in `Bits`.
+  template <int Bits>
+  KOKKOS_FORCEINLINE_FUNCTION void exchange() {
+    constexpr int lane_bits = Bits / PerLane;
+    constexpr int register_bits = Bits % PerLane;
     const bool first_lane = (Lanes::rank() & (lane_bits & ~(lane_bits / 2))) == 0;
     Key others[PerLane];
     KEYFOLD_UNROLL
@@ -79,17 +81,28 @@ struct RegisterRun {
   }
 };
 
-/// Applies `step` to each run of the keys, in the registers of one lane group of `group`.
-template <int PerLane, class G, class Key, class Step>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_run(const G& group, Key* keys, int count, Step step) {
+/// Sorts one run or, with `Finish`, ends a merge within it. The networks are long, so all callers
+/// share one copy of each.
+template <class Run, bool Finish, class Key>
+KEYFOLD_DO_NOT_INLINE KOKKOS_FUNCTION void sort_run(Key* keys, int count) {
+  Run run;
+  run.load(keys, count);
+  if constexpr (Finish) {
+    run.finish();
+  } else {
+    run.sort();
+  }
+  run.store(keys, count);
+}
+
+/// Gives each run of the keys to one lane group of `group`.
+template <int PerLane, bool Finish = false, class G, class Key>
+KOKKOS_FORCEINLINE_FUNCTION void sort_runs(const G& group, Key* keys, int count) {
   using Run = RegisterRun<typename G::lanes, Key, PerLane>;
   KEYFOLD_DO_NOT_UNROLL
   for (int first = group.part() * Run::size; G::lanes::in_step(first < count);
        first += group.parts() * Run::size) {
-    Run run;
-    run.load(keys + first, count - first);
-    step(run);
-    run.store(keys + first, count - first);
+    sort_run<Run, Finish>(keys + first, count - first);
   }
   group.barrier();
 }
@@ -121,20 +134,23 @@ template <Group G, class Key>
 KOKKOS_FORCEINLINE_FUNCTION void sort_keys(const G& group, Key* keys, int count) {
   if constexpr (requires { typename G::lanes; }) {
     constexpr int width = G::lanes::width;
-    const auto sort = [](auto& run) { run.sort(); };
+
     if (!G::lanes::in_step(count > width)) {
-      for_each_run<1>(group, keys, count, sort);
+      sort_runs<1>(group, keys, count);
     } else if (!G::lanes::in_step(count > 2 * width)) {
-      for_each_run<2>(group, keys, count, sort);
+      sort_runs<2>(group, keys, count);
     } else if (!G::lanes::in_step(count > 4 * width)) {
-      for_each_run<4>(group, keys, count, sort);
-    } else {
-      for_each_run<8>(group, keys, count, sort);
-      // Groups that share a vector have too little scratch for more than one run.
-      if constexpr (width == 1 || width == 32) {
-        merge_runs(group, keys, count, 8 * width,
-                   [&] { for_each_run<8>(group, keys, count, [](auto& run) { run.finish(); }); });
+      sort_runs<4>(group, keys, count);
+    } else if constexpr (width > 1 && width < 32) {
+      // Groups that share a vector cannot merge runs in step, and hold no more than one.
+      if (!G::lanes::in_step(count > 8 * width)) {
+        sort_runs<8>(group, keys, count);
+      } else {
+        sort_runs<16>(group, keys, count);
       }
+    } else {
+      sort_runs<8>(group, keys, count);
+      merge_runs(group, keys, count, 8 * width, [&] { sort_runs<8, true>(group, keys, count); });
     }
   } else {
     if constexpr (std::same_as<G, OneThread>) {
