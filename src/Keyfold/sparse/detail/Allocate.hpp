@@ -1,9 +1,11 @@
 #pragma once
 
 #include <Keyfold/AllocationError.hpp>
+#include <Keyfold/backend/cpu/HugePages.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <exception>
 #include <limits>
@@ -24,8 +26,12 @@ Kokkos::View<T*, MemorySpace> allocate(const ExecutionSpace& exec, const std::st
     throw refusal();
   }
   try {
-    return Kokkos::View<T*, MemorySpace>(
+    Kokkos::View<T*, MemorySpace> items(
         Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), count);
+    if constexpr (std::same_as<MemorySpace, Kokkos::HostSpace>) {
+      cpu::ask_for_huge_pages(items.data(), count * sizeof(T));
+    }
+    return items;
   } catch (const std::exception&) {
     throw refusal();
   }

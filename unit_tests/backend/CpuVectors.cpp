@@ -1,0 +1,76 @@
+#include "support/Random.hpp"
+
+#include <Keyfold/backend/cpu/Append.hpp>
+#include <Keyfold/backend/cpu/Flags.hpp>
+#include <Keyfold/backend/cpu/SortKeys.hpp>
+
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+namespace Keyfold::test {
+namespace {
+
+namespace cpu = detail::cpu;
+
+TEMPLATE_TEST_CASE("the network sorts any number of keys", "[backend]", std::uint32_t,
+                   std::uint64_t) {
+  Random random(1);
+  for (std::size_t count = 0; count < 5000; count += count < 600 ? 1 : 211) {
+    CAPTURE(count);
+    std::vector<TestType> keys(cpu::room_to_sort<TestType>(count));
+    const std::int64_t spread = random.scale(std::numeric_limits<std::int32_t>::max());
+    // Around zero, so that the largest key and the top bit both turn up.
+    for (TestType& key : keys) key = static_cast<TestType>(random.between(-spread, spread));
+    std::vector<TestType> expected(keys.data(), keys.data() + count);
+    std::ranges::sort(expected);
+    cpu::sort_keys(keys.data(), count);
+    keys.resize(count);
+    REQUIRE(keys == expected);
+  }
+}
+
+TEMPLATE_TEST_CASE("append scales any number of items, and stays within a step", "[backend]", float,
+                   double, int) {
+  for (std::size_t count = 0; count < 70; ++count) {
+    CAPTURE(count);
+    std::vector<TestType> from(count);
+    std::iota(from.begin(), from.end(), 1);
+    std::vector<TestType> to(1 + count + cpu::append_step + 1, -1);
+    cpu::append(&to[1], from.data(), count, TestType{3});
+    for (std::size_t i = 0; i < count; ++i) REQUIRE(to[1 + i] == 3 * from[i]);
+    cpu::append(&to[1], from.data(), count);
+    REQUIRE(std::equal(from.begin(), from.end(), &to[1]));
+    REQUIRE((to.front() == -1 && to.back() == -1));
+  }
+}
+
+TEST_CASE("raised flags are listed in order, and lowered", "[backend]") {
+  constexpr std::size_t size = 3 * cpu::flag_step * cpu::flag_step;
+  std::vector<cpu::Flag> items(size);
+  std::vector<cpu::Flag> groups(size / cpu::flag_step);
+  const cpu::FlagSet flags{items.data(), groups.data()};
+  Random random(1);
+  for (const int one_in : {1, 2, 5, 60, 3000}) {
+    std::vector<std::uint32_t> expected;
+    for (std::uint32_t item = 0; item < size; ++item) {
+      if (random.one_in(one_in)) expected.push_back(item);
+    }
+    for (const std::uint32_t item : expected) flags.raise(item);
+    std::vector<std::uint32_t> list(expected.size() + cpu::flag_step);
+    std::vector<std::uint32_t> group_list(groups.size() + cpu::flag_step);
+    flags.take(size, list.data(), group_list.data());
+    list.resize(expected.size());
+    CHECK(list == expected);
+    CHECK(std::ranges::count(items, cpu::Flag::raised) == 0);
+    CHECK(std::ranges::count(groups, cpu::Flag::raised) == 0);
+  }
+}
+
+}  // namespace
+}  // namespace Keyfold::test
