@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/accumulator/Insert.hpp>
+#include <Keyfold/accumulator/detail/Probing.hpp>
 #include <Keyfold/backend/Atomics.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -112,7 +113,7 @@ struct KeySlots {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int next(int slot) const {
-    return slot + 1 == capacity ? 0 : slot + 1;
+    return next_slot(slot, capacity);
   }
 };
 
