@@ -180,6 +180,27 @@ struct Lanes {
     return popcount_below(votes, rank());
   }
 
+  /// How many lanes before the caller hold the same value.
+  template <std::integral T>
+  KOKKOS_FORCEINLINE_FUNCTION static int equals_before(T value) {
+#if defined(KEYFOLD_COMPILING_CUDA) && __CUDA_ARCH__ >= 700
+    if constexpr (Width == 32) {
+      return count_before(__match_any_sync(warp, value));
+    }
+#endif
+    int equals = 0;
+    for (int other = 0; other < Width - 1; ++other) {
+      equals += from(value, other) == value && other < rank() ? 1 : 0;
+    }
+    return equals;
+  }
+
+  /// The last lane among `votes`, a ballot, that is not after the caller; or -1.
+  KOKKOS_FORCEINLINE_FUNCTION static int rank_of_last(std::uint32_t votes) {
+    const std::uint32_t through = votes << (31 - rank());
+    return through == 0 ? -1 : rank() - Kokkos::Experimental::countl_zero_builtin(through);
+  }
+
  private:
   static constexpr std::uint32_t warp = ~std::uint32_t{0};
   static constexpr std::uint32_t all = warp >> (32 - Width);

@@ -31,12 +31,22 @@ KOKKOS_FORCEINLINE_FUNCTION void store_block(void* block, std::uint32_t word) {
 #endif
 }
 
-/// Loads a word of global memory that will not be read again, and so should not displace others.
-KOKKOS_FORCEINLINE_FUNCTION std::uint64_t load_once(const std::uint64_t* word) {
+/// Loads 16 aligned bytes of global memory that will not be read again, and so should not
+/// displace others.
+template <class T>
+  requires(sizeof(T) == 16 && alignof(T) == 16)
+KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* block) {
 #ifdef KEYFOLD_COMPILING_CUDA
-  return __ldcs(word);
+  return Kokkos::bit_cast<T>(__ldcs(reinterpret_cast<const uint4*>(block)));
 #else
-  return *word;
+  return *block;
+#endif
+}
+
+/// Starts to bring global memory into the L2 cache.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_global([[maybe_unused]] const void* address) {
+#ifdef KEYFOLD_COMPILING_CUDA
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
 }
 

@@ -44,6 +44,13 @@ Kokkos::View<T*, MemorySpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>> borrow(T*
   return Kokkos::View<T*, MemorySpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>(data, count);
 }
 
+/// Clears every byte of `count` items of `MemorySpace`.
+template <class MemorySpace, class ExecutionSpace, class T>
+void set_to_zero(const ExecutionSpace& exec, T* items, std::size_t count) {
+  Kokkos::deep_copy(exec, borrow<MemorySpace>(reinterpret_cast<char*>(items), count * sizeof(T)),
+                    0);
+}
+
 /// Copies `count` items of `MemorySpace` to the host, and waits for them on `exec` alone.
 template <class MemorySpace, class ExecutionSpace, class T>
 void read_back(const ExecutionSpace& exec, const std::string& label, T* to, const T* from,

@@ -3,6 +3,7 @@
 #include <Keyfold/accumulator/MergeRules.hpp>
 #include <Keyfold/spgemm/detail/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/RowShape.hpp>
+#include <Keyfold/spgemm/detail/team/TiledRows.hpp>
 #include <Keyfold/spgemm/detail/team/Workers.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -14,7 +15,7 @@ namespace Keyfold::detail::team {
 
 /// The columns of one row of C as a bitmap over its span, or over a window of that. Reading the
 /// bits in order is the sort. It has the interface that RowSteps.hpp describes.
-template <class Index>
+template <class Index, bool InScratch = true>
 class BitmapColumns {
   /// Two tiles, which share a base.
   struct alignas(8) Word {
@@ -27,6 +28,7 @@ class BitmapColumns {
   /// The memory for one word, when counting and when placing too.
   static constexpr int count_bytes = sizeof(Word);
   static constexpr int place_bytes = sizeof(Word) + sizeof(int);
+  static constexpr bool is_bitmap = true;
   static constexpr int fixed_bytes = 2 * Arena<>::alignment;
 
   KOKKOS_FORCEINLINE_FUNCTION static Index words_in(Span<Index> span) {
@@ -47,17 +49,23 @@ class BitmapColumns {
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void clear(const Worker& worker) const {
     worker.barrier();
-    spread(worker, count_, [&](int i) { words_[i] = {}; });
+    worker.set_bits(words_, count_, false);
+    worker.barrier();
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool covers(Index column) const {
     return distance(column) / word_width < static_cast<Distance>(count_);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void mark(Index column) const {
-    const Distance bit = distance(column);
-    Or::atomic(reinterpret_cast<std::uint32_t*>(words_) + (bit / tile_width),
-               1U << (bit % tile_width));
+  KOKKOS_FORCEINLINE_FUNCTION void mark(const Tile<Index>& tile) const {
+    std::uint32_t* mask =
+        reinterpret_cast<std::uint32_t*>(words_) + (distance(tile.first) / tile_width);
+    // In scratch an atomic costs no more than looking first.
+    if constexpr (InScratch) {
+      relaxed_or(mask, tile.mask);
+    } else {
+      Or::atomic(mask, tile.mask);
+    }
   }
 
   /// Adds the calling lane's part of the count.
@@ -72,17 +80,28 @@ class BitmapColumns {
 
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION int order(const Worker& worker, Index* columns) const {
+    const auto weigh = [](Word word) { return popcount(word.masks[0]) + popcount(word.masks[1]); };
+    if (columns == nullptr) {
+      // With nothing to write, a lane takes two words at a time. The arena pads an odd count.
+      struct alignas(16) Pair {
+        Word words[2];
+      };
+      return scan(
+          worker, (count_ + 1) / 2, [&](int i) { return reinterpret_cast<const Pair*>(words_)[i]; },
+          [&](const Pair& pair) { return weigh(pair.words[0]) + weigh(pair.words[1]); },
+          [&](int i, const Pair& pair, int before) {
+            bases_[2 * i] = before;
+            bases_[(2 * i) + 1] = before + weigh(pair.words[0]);
+          });
+    }
     return scan(
-        worker, count_, [&](int i) { return words_[i]; },
-        [](Word word) { return popcount(word.masks[0]) + popcount(word.masks[1]); },
+        worker, count_, [&](int i) { return words_[i]; }, weigh,
         [&](int i, Word word, int before) {
           bases_[i] = before;
-          if (columns != nullptr) {
-            const Index first = first_ + (static_cast<Index>(i) * word_width);
-            write_tile(columns + before, first, word.masks[0]);
-            write_tile<Index>(columns + before + popcount(word.masks[0]), first + tile_width,
-                              word.masks[1]);
-          }
+          const Index first = first_ + (static_cast<Index>(i) * word_width);
+          write_tile(columns + before, first, word.masks[0]);
+          write_tile<Index>(columns + before + popcount(word.masks[0]), first + tile_width,
+                            word.masks[1]);
         });
   }
 

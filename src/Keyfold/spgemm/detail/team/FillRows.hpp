@@ -1,113 +1,12 @@
 #pragma once
 
-#include <Keyfold/spgemm/detail/team/BitmapColumns.hpp>
-#include <Keyfold/spgemm/detail/team/HashedColumns.hpp>
 #include <Keyfold/spgemm/detail/team/RowClasses.hpp>
+#include <Keyfold/spgemm/detail/team/RowFit.hpp>
 #include <Keyfold/spgemm/detail/team/RowSteps.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <cstdint>
-
 namespace Keyfold::detail::team {
-
-/// How a counted row fits into a worker's scratch.
-template <class Index, class Value>
-struct Fit {
-  using Bitmap = BitmapColumns<Index>;
-  using Hashed = HashedColumns<Index>;
-
-  RowShape<Index> shape;
-  int nnz;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index words() const {
-    return Bitmap::words_in(shape.span);
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int sums_bytes() const {
-    return nnz * int{sizeof(Value)};
-  }
-
-  /// The slots that `bytes` leave for a hashmap, beside the sort and, if `staged`, the sums.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int slots(int bytes, bool staged) const {
-    const int beside = Kokkos::max(shape.tiles * Hashed::sort_bytes, staged ? sums_bytes() : 0);
-    return (bytes - Hashed::fixed_bytes - beside) / Hashed::place_bytes;
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool hashmap_fits(int bytes, bool staged) const {
-    return slots(bytes, staged) >= Hashed::least_slots(shape.tiles);
-  }
-
-  /// The words that `bytes` leave for a bitmap, beside the sums if `staged`.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int window(int bytes, bool staged) const {
-    return Kokkos::max(bytes - Bitmap::fixed_bytes - (staged ? sums_bytes() : 0), 0) /
-           Bitmap::place_bytes;
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool bitmap_fits(int bytes, bool staged,
-                                                             int windows = 1) const {
-    return words() <= static_cast<Index>(window(bytes, staged) * windows);
-  }
-
-  /// A word costs about as much as hashing a product twice, or a fifth of sorting a tile.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool bitmap_is_faster() const {
-    return words() <= static_cast<Index>(shape.products + (5 * shape.tiles));
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION RowClass smallest_class(const Limits& limits) const {
-    if (shape.products <= narrow_products && shape.tiles <= narrow_tiles &&
-        hashmap_fits(limits.narrow_bytes(), true)) {
-      return RowClass::narrow;
-    }
-    if (shape.products <= limits.group_products &&
-        (hashmap_fits(limits.group_bytes(), true) || bitmap_fits(limits.group_bytes(), true))) {
-      return RowClass::group;
-    }
-    if (nnz <= team_nnz && (hashmap_fits(limits.team_bytes, false) ||
-                            bitmap_fits(limits.team_bytes, false, most_windows))) {
-      return Limits::team_class(shape.products);
-    }
-    return RowClass::wide;
-  }
-};
-
-/// Gives each counted row a class for filling, and adds up the entries of all but the wide rows.
-template <class Index, class Offset, class Value>
-struct ClassifyRows {
-  Index rows;
-  RowTables<Index> tables;
-  Limits limits;
-  Offset* counts;
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    if (tables.tally->findings.faults != 0) {
-      return;
-    }
-    auto& counters = tables.tally->counters;
-    std::int64_t nnz = 0;
-    std::int64_t merged_nnz = 0;
-    for_each_row(team, rows, [&](bool active, Index row) {
-      RowClass kind = active ? tables.classes[row] : RowClass::empty;
-      int count = active ? static_cast<int>(counts[row]) : 0;
-      if (kind < RowClass::wide) {
-        kind = count == 0 ? RowClass::empty
-                          : Fit<Index, Value>{tables.shapes[row], count}.smallest_class(limits);
-      }
-      if (kind == RowClass::wide) {
-        counts[row] = count = 0;
-      }
-      tables.template enlist<typename Team::lanes>(counters.to_fill, kind, row);
-      nnz += count;
-      merged_nnz += kind == RowClass::merged ? count : 0;
-    });
-    nnz = team.sum(nnz);
-    merged_nnz = team.sum(merged_nnz);
-    if (team.rank() == 0) {
-      Kokkos::atomic_add(&counters.nnz, nnz);
-      Kokkos::atomic_add(&counters.merged_nnz, merged_nnz);
-    }
-  }
-};
 
 /// Writes the columns, the values or both of the listed rows, one turn to a team.
 template <class Index, class Offset, class Arithmetic>
@@ -115,6 +14,8 @@ struct FillRows {
   using Value = typename Arithmetic::value_type;
 
   Operands<Index, Offset> operands;
+  bool sorted;  ///< whether B is
+  TiledRows<Index, Offset> tiled;
   RowTables<Index> tables;
   Limits limits;
   ListSizes<Index> sizes;
@@ -126,99 +27,163 @@ struct FillRows {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     using Workers = Subteams<Team::width>;
     const Turn<Index> turn = Workers::turns(sizes, team.parts())[team.index()];
-    const auto row = [&](int worker) {
-      return worker < turn.count ? counted_row(tables.listed(turn.kind, turn.first + worker))
-                                 : Row{};
-    };
-    if (turn.kind == RowClass::narrow) {
-      const int worker = Workers::narrow_index(team.part());
-      fill_hashed(typename Workers::Narrow{}, team.scratch().piece(worker, limits.narrow_bytes()),
-                  row(worker), true);
+    const int worker = turn.kind < RowClass::group    ? Workers::narrow_index(team.part())
+                       : turn.kind == RowClass::group ? team.part()
+                                                      : 0;
+    const Row row =
+        worker < turn.count ? counted_row(tables.listed(turn.kind, turn.first + worker)) : Row{};
+    if (turn.kind == RowClass::narrow_sort) {
+      by_sorting(typename Workers::Narrow{}, team.scratch().piece(worker, limits.narrow_bytes()),
+                 row);
+    } else if (turn.kind == RowClass::narrow) {
+      by_hashmap(typename Workers::Narrow{}, team.scratch().piece(worker, limits.narrow_bytes()),
+                 row);
     } else if (turn.kind != RowClass::group) {
-      fill(team, team.scratch(), row(0));
-    } else if (team.part() < turn.count) {
-      fill(typename Workers::Group{}, team.scratch().piece(team.part(), limits.group_bytes()),
-           row(team.part()));
+      by(row.fit.team_method(limits.team_bytes), team, team.scratch(), row);
+    } else if (worker < turn.count) {
+      by(row.fit.method(limits.group_bytes(), true), typename Workers::Group{},
+         team.scratch().piece(worker, limits.group_bytes()), row);
     }
   }
 
  private:
+  using Fit = RowFit<Index, Value>;
+  using Method = typename Fit::Method;
+
+  /// Narrow groups move in step, so one with no row fills an empty one.
   struct Row {
-    Fit<Index, Value> fit;
-    Share<Offset> whole;
-    Offset offset;
+    Fit fit;
+    Offset begin;  ///< in A
+    int length;
+    Offset offset;  ///< in C
   };
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Row counted_row(Index row) const {
     const Offset offset = row_map[row];
     return {{tables.shapes[row], static_cast<int>(row_map[row + 1] - offset)},
-            whole_row(operands.a, row),
+            operands.a.begin(row),
+            static_cast<int>(operands.a.length(row)),
             offset};
   }
 
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T* from(T* array, Offset offset) {
+    return array == nullptr ? nullptr : array + offset;
+  }
+
   template <class Worker>
-  KOKKOS_FORCEINLINE_FUNCTION void fill(const Worker& worker, Arena<int> memory,
-                                        const Row& row) const {
-    const auto& fit = row.fit;
-    const int bytes = memory.left();
-    // Only a team may keep its sums in global memory, and only if it must.
-    const bool staged =
-        !Worker::is_team || fit.hashmap_fits(bytes, true) || fit.bitmap_fits(bytes, true);
-    if (fit.hashmap_fits(bytes, staged) &&
-        !(fit.bitmap_fits(bytes, staged) && fit.bitmap_is_faster())) {
-      fill_hashed(worker, memory, row, staged);
-      return;
+  KOKKOS_FORCEINLINE_FUNCTION void by(Method method, const Worker& worker, Arena<int> memory,
+                                      const Row& row) const {
+    if (method == Method::sort) {
+      by_sorting(worker, memory, row);
+    } else if (method == Method::hashmap) {
+      by_hashmap(worker, memory, row);
+    } else {
+      by_bitmap(worker, memory, row);
     }
-    const auto share = share_of(worker, row.whole, fit.shape.products);
-    const auto words = static_cast<int>(fit.words());
+  }
+
+  template <class Worker>
+  KOKKOS_FORCEINLINE_FUNCTION void by_sorting(const Worker& worker, Arena<int> memory,
+                                              const Row& row) const {
+    SortedProducts<Index, Value>::fill(worker, memory, operands, row.begin, row.length,
+                                       row.fit.shape, values, from(entries, row.offset),
+                                       from(values.c, row.offset));
+  }
+
+  template <class Worker>
+  KOKKOS_FORCEINLINE_FUNCTION void by_hashmap(const Worker& worker, Arena<int> memory,
+                                              const Row& row) const {
+    const HashedColumns<Index> set(memory, row.fit.slots(memory.left()));
+    fill(worker, memory, row, set, row.offset);
+  }
+
+  template <class Worker>
+  KOKKOS_FORCEINLINE_FUNCTION void by_bitmap(const Worker& worker, Arena<int> memory,
+                                             const Row& row) const {
+    const auto words = static_cast<int>(row.fit.words());
+    const int most = Fit::window(memory.left());
     const int window =
-        Worker::is_team ? divide_up(words, divide_up(words, fit.window(bytes, false))) : words;
+        Worker::is_team && words > most ? divide_up(words, divide_up(words, most)) : words;
     Offset offset = row.offset;
+    int first = 0;
     KEYFOLD_DO_NOT_UNROLL
-    for (int first = 0; first < words; first += window) {
+    do {
       Arena<int> rest = memory;
-      const BitmapColumns<Index> columns(rest, fit.shape.span, first,
-                                         Kokkos::min(window, words - first));
-      offset += fill_in(worker, share, columns, rest, offset);
-      if constexpr (!Worker::is_team) {
-        break;
-      }
+      const BitmapColumns<Index> set(rest, row.fit.shape.span, first,
+                                     Kokkos::min(window, words - first));
+      offset += fill(worker, rest, row, set, offset);
+      first += window;
+    } while (Worker::is_team && first < words);
+  }
+
+  /// Fills as much of the row as `set` covers, and returns the number of entries.
+  template <class Worker, class Columns>
+  KOKKOS_FORCEINLINE_FUNCTION int fill(const Worker& worker, Arena<int> spare, const Row& row,
+                                       const Columns& set, Offset offset) const {
+    using lanes = typename Worker::lanes;
+    const int products = row.fit.shape.products;
+    const RowWalk<lanes, Index, Offset> walk{operands, row.begin,
+                                             share_of(worker, row.length, products)};
+    // Narrow groups have too few products to gain from tiles.
+    walk.gather(worker, set,
+                lanes::width == 1 || lanes::width == 32 ? tiled : TiledRows<Index, Offset>{});
+    if constexpr (Arithmetic::with_values) {
+      return add_products(worker, spare, row, walk, set, offset);
+    } else {
+      return set.order(worker, entries + offset);
     }
   }
 
-  template <class Worker>
-  KOKKOS_FORCEINLINE_FUNCTION void fill_hashed(const Worker& worker, Arena<int> memory,
-                                               const Row& row, bool staged) const {
-    const int slots = Kokkos::min(row.fit.slots(memory.left(), staged), 3 * row.fit.shape.tiles);
-    const HashedColumns<Index> columns(memory, slots);
-    fill_in(worker, share_of(worker, row.whole, row.fit.shape.products), columns, memory,
-            row.offset);
-  }
-
-  /// Fills as much of the row as `columns` covers, and returns the number of entries.
-  template <class Worker, class Columns>
-  KOKKOS_FORCEINLINE_FUNCTION int fill_in(const Worker& worker, const Share<Offset>& share,
-                                          const Columns& columns, Arena<int> spare,
-                                          Offset offset) const {
+  template <class Worker, class Walk, class Columns>
+  KOKKOS_FORCEINLINE_FUNCTION int add_products(const Worker& worker, Arena<int> spare,
+                                               const Row& row, const Walk& walk, const Columns& set,
+                                               Offset offset) const {
     using lanes = typename Worker::lanes;
-    mark_row(worker, operands, share, columns);
-    const int nnz = columns.order(worker, entries == nullptr ? nullptr : entries + offset);
-    if (values.c == nullptr) {
+    // Reading columns off a sparse bitmap leaves most lanes idle: the products bring them instead.
+    const bool stage_columns =
+        Worker::is_team && Columns::is_bitmap && entries != nullptr &&
+        row.fit.nnz * int{sizeof(Value) + sizeof(Index)} + 2 * Arena<int>::alignment <=
+            spare.left();
+    const int nnz = set.order(worker, stage_columns ? nullptr : from(entries, offset));
+    Value* out = values.c + offset;
+    if (Worker::is_team && nnz * int{sizeof(Value)} > spare.left()) {
+      spread(worker, nnz, [&](int i) { out[i] = Arithmetic::zero(); });
+      walk.template terms<Packed>(values, [&](Index column, const Value& product, int) {
+        if (set.covers(column)) {
+          merge_globally<typename Arithmetic::Add>(out + set.place(column), product);
+        }
+      });
       return nnz;
     }
-    const auto add_into = [&](Value* sums) {
-      spread(worker, nnz, [&](int i) { sums[i] = Arithmetic::zero(); });
-      add_products<lanes>(operands, share, columns, values, sums);
-    };
-    Value* out = values.c + offset;
-    if (!Worker::is_team || nnz * int{sizeof(Value)} <= spare.left()) {
-      Value* sums = spare.take<Value>(nnz);
-      add_into(sums);
-      worker.barrier();
-      worker.for_each(nnz, [&](int i) { out[i] = sums[i]; });
+    Value* sums = spare.take<Value>(nnz);
+    Index* columns = spare.take<Index>(nnz);
+    spread(worker, nnz, [&](int i) { sums[i] = Arithmetic::zero(); });
+    // One row of B at a time needs no atomics, and pays if it keeps half the lanes busy.
+    if (!Worker::is_team && sorted &&
+        lanes::in_step(2 * row.fit.shape.products >= row.length * lanes::width)) {
+      walk.template terms<OneByOne>(values, [&](Index column, const Value& product, int) {
+        Value& sum = sums[set.place(column)];
+        sum = Arithmetic::add(sum, product);
+      });
     } else {
-      add_into(out);
+      walk.template terms<Packed>(values, [&](Index column, const Value& product, int) {
+        if (!Worker::is_team || set.covers(column)) {
+          const int place = set.place(column);
+          merge_atomically<typename Arithmetic::Add>(sums + place, product);
+          if (stage_columns) {
+            columns[place] = column;
+          }
+        }
+      });
     }
+    worker.barrier();
+    worker.for_each(nnz, [&](int i) {
+      out[i] = sums[i];
+      if (stage_columns) {
+        entries[offset + i] = columns[i];
+      }
+    });
     return nnz;
   }
 };

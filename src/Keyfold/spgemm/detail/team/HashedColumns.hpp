@@ -2,7 +2,9 @@
 
 #include <Keyfold/accumulator/HashmapAccumulator.hpp>
 #include <Keyfold/spgemm/detail/Arena.hpp>
+#include <Keyfold/spgemm/detail/team/DistinctColumns.hpp>
 #include <Keyfold/spgemm/detail/team/RowShape.hpp>
+#include <Keyfold/spgemm/detail/team/TiledRows.hpp>
 #include <Keyfold/spgemm/detail/team/Workers.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -14,59 +16,56 @@ namespace Keyfold::detail::team {
 
 /// The columns of one row of C as a hashmap from tiles to masks. Only the tiles are sorted; a
 /// column's place is its tile's base plus a popcount. It has the interface that RowSteps.hpp
-/// describes.
-template <class Index>
+/// describes. With `Guessed`, its size may prove too small.
+template <class Index, bool Guessed = false>
 class HashedColumns {
-  using Tile = std::make_unsigned_t<Index>;
-  using Table = HashmapAccumulator<Tile, std::uint32_t, Modulo, Or>;
+  using Key = std::make_unsigned_t<Index>;
+  using Table = HashmapAccumulator<Key, std::uint32_t, Modulo, Or>;
 
  public:
   /// The memory for one slot, when counting and when placing too.
-  static constexpr int count_bytes = sizeof(Tile) + sizeof(std::uint32_t);
+  static constexpr int count_bytes = sizeof(Key) + sizeof(std::uint32_t);
   static constexpr int place_bytes = count_bytes + sizeof(int);
+  static constexpr int slots_per_key = 2;
+  static constexpr bool is_bitmap = false;
   static constexpr int fixed_bytes = 5 * Arena<>::alignment;
 
   /// What `order` needs for each tile, beyond the table. It is free again afterwards.
-  static constexpr int sort_bytes = sizeof(Tile);
-
-  /// Probing slows sharply in a table that is more than three quarters full.
-  template <class Size>
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr Size most_tiles(Size slots) {
-    return slots - (slots / 4);
-  }
-
-  template <class Size>
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr Size least_slots(Size tiles) {
-    return tiles + (tiles / 3) + 1;
-  }
+  static constexpr int sort_bytes = sizeof(Key);
 
   template <class Size>
   KOKKOS_FORCEINLINE_FUNCTION HashedColumns(Arena<Size>& memory, int slots) {
     auto* used = memory.template take<int>(1);
-    auto* tiles = memory.template take<Tile>(slots);
+    auto* tiles = memory.template take<Key>(slots);
     table_ = Table(tiles, memory.template take<std::uint32_t>(slots), used, slots);
     bases_ = memory.template take<int>(slots);
-    sorted_ = memory.template take<Tile>(0);
+    sorted_ = memory.template take<Key>(0);
   }
 
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void clear(const Worker& worker) const {
-    table_.clear(worker);
+    worker.barrier();
+    worker.set_bits(table_.used_size(), 1, false);
+    worker.set_bits(table_.slots().keys, table_.capacity(), true);
+    worker.set_bits(&table_.value(0), table_.capacity(), false);
+    worker.barrier();
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr bool covers(Index /*column*/) { return true; }
 
-  /// Whether more tiles came than the table was meant for. If so, some may have been dropped.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool overflowed() const {
-    return table_.size() > most_tiles(table_.capacity());
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool failed() const { return inserts_.failed(); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void mark(const Tile<Index>& tile) const
+    requires(!Guessed)
+  {
+    table_.merge(table_.slots().template claim<false>(tile_of(tile.first), 0).slot, tile.mask);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void mark(Index column) const {
-    const int slot = table_.slots()
-                         .claim(tile_of(column), table_.capacity(), [&] { return !overflowed(); })
-                         .slot;
-    if (slot != no_slot) {
-      table_.merge(slot, 1U << bit_of(column));
+  KOKKOS_FORCEINLINE_FUNCTION void mark(const Tile<Index>& tile)
+    requires Guessed
+  {
+    if (const int slot = inserts_.insert(table_, tile_of(tile.first)); slot != no_slot) {
+      table_.merge(slot, tile.mask);
     }
   }
 
@@ -103,17 +102,18 @@ class HashedColumns {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static Tile tile_of(Index column) {
-    return static_cast<Tile>(column) / tile_width;
+  KOKKOS_FORCEINLINE_FUNCTION static Key tile_of(Index column) {
+    return static_cast<Key>(column) / tile_width;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static int bit_of(Index column) {
-    return static_cast<int>(static_cast<Tile>(column) % tile_width);
+    return static_cast<int>(static_cast<Key>(column) % tile_width);
   }
 
   Table table_;
+  GuessedInserts inserts_;
   int* bases_ = nullptr;
-  Tile* sorted_ = nullptr;
+  Key* sorted_ = nullptr;
 };
 
 }  // namespace Keyfold::detail::team

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/backend/Lanes.hpp>
+#include <Keyfold/sparse/detail/Loops.hpp>
 #include <Keyfold/spgemm/detail/team/Tuning.hpp>
 #include <Keyfold/spgemm/detail/team/Workers.hpp>
 
@@ -31,8 +32,7 @@ struct Device {
 
   /// Teams for a loop over `items`, of which a team takes `per_team` at a time. A few waves
   /// balance the load; more would only cost launch time.
-  [[nodiscard]] int league_for(std::int64_t items, int per_team) const {
-    constexpr std::int64_t waves = 8;
+  [[nodiscard]] int league_for(std::int64_t items, int per_team, std::int64_t waves = 8) const {
     return static_cast<int>(std::min(divide_up(items, per_team), waves * teams));
   }
 
@@ -53,6 +53,7 @@ struct TeamKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(
       const typename TeamWorker<ExecutionSpace>::Handle& handle) const {
     kernel(TeamWorker<ExecutionSpace>(handle, scratch_bytes));
+    require_last_team_of_block(handle.league_rank(), handle.league_size());
   }
 };
 

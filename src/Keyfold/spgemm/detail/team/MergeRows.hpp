@@ -154,25 +154,30 @@ struct FillMerged {
   template <class Lanes, int Ways>
   KOKKOS_FORCEINLINE_FUNCTION void merge(const Stage& stage, Offset begin, int length,
                                          Offset offset) const {
-    const bool with_values = values.c != nullptr;
     Merger<Ways, Index, Offset> merger(operands, begin, length);
-    Value factors[Ways];
+    [[maybe_unused]] Value factors[Ways];
     KEYFOLD_UNROLL
     for (int way = 0; way < Ways; ++way) {
-      factors[way] = with_values && way < length ? values.a[begin + way] : Value{};
+      if constexpr (Arithmetic::with_values) {
+        factors[way] = way < length ? values.a[begin + way] : Value{};
+      }
     }
     Index column = merger.front();
     while (Lanes::ballot(column != merger.done) != 0) {
       int staged = 0;
       KEYFOLD_DO_NOT_UNROLL
       for (; staged < round && column != merger.done; ++staged, column = merger.front()) {
-        Value sum = Arithmetic::zero();
-        merger.pop(
-            column, [&](Offset entry) { return with_values ? values.b[entry] : Value{}; },
-            [&](int way, const Value& b) {
-              sum = Arithmetic::add(sum, Arithmetic::multiply(factors[way], b));
-            });
-        stage.sums[(Lanes::rank() * pitch) + staged] = sum;
+        if constexpr (Arithmetic::with_values) {
+          Value sum = Arithmetic::zero();
+          merger.pop(
+              column, [&](Offset entry) { return values.b[entry]; },
+              [&](int way, const Value& b) {
+                sum = Arithmetic::add(sum, Arithmetic::multiply(factors[way], b));
+              });
+          stage.sums[(Lanes::rank() * pitch) + staged] = sum;
+        } else {
+          merger.pop(column);
+        }
         stage.columns[(Lanes::rank() * pitch) + staged] = column;
       }
       write_out<Lanes>(stage, offset, staged);
@@ -192,7 +197,7 @@ struct FillMerged {
         if (entries != nullptr) {
           entries[start + i] = stage.columns[(lane * pitch) + i];
         }
-        if (values.c != nullptr) {
+        if constexpr (Arithmetic::with_values) {
           values.c[start + i] = stage.sums[(lane * pitch) + i];
         }
       }

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <Keyfold/backend/Bits.hpp>
+#include <Keyfold/backend/Compiler.hpp>
+#include <Keyfold/backend/Memory.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
+#include <Keyfold/spgemm/detail/team/Share.hpp>
 #include <Keyfold/spgemm/detail/team/Tuning.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -11,125 +14,182 @@
 
 namespace Keyfold::detail::team {
 
-/// One lane group's share of the products of a stretch of A's entries.
-///
-/// The entries are cut into batches, one entry a lane, and a batch's products into chunks, one
-/// product a lane. `sharers` groups read each batch, and take its chunks in turn. `Count` holds
-/// the number of products.
-template <class Offset, class Count = int>
-struct Share {
-  Offset begin;
-  Count length;
-  int first_batch = 0;
-  int batch_stride = 1;
-  int first_chunk = 0;
-  int sharers = 1;
+struct Nothing {};
 
-  /// The share of group `part` of `parts`, a power of two. Sharing a batch spreads long rows of
-  /// B, but each sharer reads the batch: so no more share than its products keep busy.
-  template <int Width>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Share split(int part, int parts, Count products,
-                                                        Count longest_row = 0) const {
-    constexpr Count step = Width * products_in_flight;
-    const Count batches = (length + Width - 1) / Width;
-    int shift = lowest_bit(static_cast<unsigned>(parts));
-    while (shift > 0 && batches >= (parts >> (shift - 1)) && products < (batches * step) << shift &&
-           longest_row * (parts >> shift) < (batches * step) << shift) {
-      --shift;
+/// The products of one entry of A: a stretch of B's entries, and what goes with all of them.
+template <class Offset, class Factor = Nothing>
+struct Segment {
+  Offset start = 0;
+  Offset length = 0;
+  Factor factor = {};
+};
+
+template <class Index, class Offset, class Factor = Nothing>
+KOKKOS_FORCEINLINE_FUNCTION Segment<Offset, Factor> segment_of(
+    const Operands<Index, Offset>& operands, Offset a_entry, const Factor& factor = {}) {
+  const Index row = operands.a.entries[a_entry];
+  const Offset start = operands.b.begin(row);
+  return {start, static_cast<Offset>(operands.b.end(row) - start), factor};
+}
+
+/// What a lane has to do in one step.
+template <class Offset, class Count>
+struct Assignment {
+  bool active;
+  int owner;      ///< the lane that holds the product's segment
+  Offset entry;   ///< of B
+  Count ordinal;  ///< among the products of the batch, where the order keeps count
+};
+
+/// Deals out a batch's products to all lanes, whatever the lengths of the segments. Two lanes of
+/// a step may have the same column.
+template <class Lanes, class Offset, class Count>
+class Packed {
+ public:
+  static constexpr bool distinct_columns = false;
+
+  template <class Segment>
+  KOKKOS_FORCEINLINE_FUNCTION explicit Packed(Segment& segment) {
+    // Empty segments move to the back, so that each of the others ends at a place of its own.
+    const std::uint32_t live = Lanes::ballot(segment.length > 0);
+    if (Lanes::in_step((live & (live + 1)) != 0)) {
+      const int source = nth_bit<Lanes::width>(live, Lanes::rank());
+      const Offset length = Lanes::from(segment.length, source);
+      segment = {Lanes::from(segment.start, source), Lanes::rank() < popcount(live) ? length : 0,
+                 Lanes::from(segment.factor, source)};
     }
-    return {begin, length, part >> shift, parts >> shift, part & ((1 << shift) - 1), 1 << shift};
+    const Count stop = Lanes::inclusive_sum(static_cast<Count>(segment.length));
+    last_ = stop - 1;
+    size_ = Lanes::from(stop, Lanes::width - 1);
+    shift_ = static_cast<Wrapping>(segment.start + segment.length) - static_cast<Wrapping>(stop);
   }
-};
 
-/// One term of a sum.
-template <class Offset, class Number>
-struct Product {
-  Offset a;       ///< its entry of A
-  Offset b;       ///< its entry of B
-  Number number;  ///< its place among all products, for those who number them
-};
+  /// The lane steps that the batch takes, which here is its products.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Count size() const { return size_; }
 
-/// Gives every batch's first product the number zero.
-struct Unnumbered {
-  template <class Offset>
-  KOKKOS_FORCEINLINE_FUNCTION int operator()(Offset /*entry*/) const {
-    return 0;
+  KOKKOS_FORCEINLINE_FUNCTION Assignment<Offset, Count> operator[](Count first) const {
+    // A product belongs to the segment after those that end before it.
+    const Count last = last_ - first;
+    const Count bit = sizeof(Count) > 4 ? Kokkos::clamp<Count>(last, -1, Lanes::width) : last;
+    const std::uint32_t ends = Lanes::bit_or(bit_or_none(static_cast<std::uint32_t>(bit)));
+    const int owner = popcount(Lanes::ballot(last < 0)) + Lanes::count_before(ends);
+    const Count ordinal = first + Lanes::rank();
+    const Wrapping entry = Lanes::from(shift_, owner) + static_cast<Wrapping>(ordinal);
+    return {ordinal < size_, owner, static_cast<Offset>(entry), ordinal};
   }
-};
 
-/// The loop over products: calls `use(load(product))` once for each, on any lane and in any order.
-/// Lanes are kept busy whatever the lengths of B's rows, and `load` runs a few products ahead.
-template <class Lanes, class Index, class Offset, class Count, class Load, class Use,
-          class Numbering = Unnumbered>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_product(const Operands<Index, Offset>& operands,
-                                                  const Share<Offset, Count>& share,
-                                                  const Load& load, const Use& use,
-                                                  const Numbering& first_number = {}) {
+ private:
   using Wrapping = std::make_unsigned_t<Offset>;
+
+  Count last_;
+  Count size_;
+  Wrapping shift_;
+};
+
+/// Gives each step to one segment, and takes the segments in order. If B repeats no column, sums
+/// need no atomics and follow the order of A's row. Lanes idle where segments are short.
+template <class Lanes, class Offset, class Count>
+class OneByOne {
+ public:
+  static constexpr bool distinct_columns = true;
+
+  template <class Segment>
+  KOKKOS_FORCEINLINE_FUNCTION explicit OneByOne(const Segment& segment)
+      : end_(segment.start + segment.length) {
+    const auto padded =
+        (static_cast<Count>(segment.length) + (Lanes::width - 1)) & ~(Lanes::width - 1);
+    stop_ = Lanes::inclusive_sum(padded);
+    size_ = Lanes::from(stop_, Lanes::width - 1);
+    shift_ = static_cast<Wrapping>(segment.start) - static_cast<Wrapping>(stop_ - padded);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Count size() const { return size_; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Assignment<Offset, Count> operator[](Count first) const {
+    const int owner = Kokkos::min(popcount(Lanes::ballot(stop_ <= first)), Lanes::width - 1);
+    const Wrapping entry =
+        Lanes::from(shift_, owner) + static_cast<Wrapping>(first + Lanes::rank());
+    const auto left = static_cast<std::make_signed_t<Offset>>(Lanes::from(end_, owner) - entry);
+    return {left > 0, owner, static_cast<Offset>(entry), 0};
+  }
+
+ private:
+  using Wrapping = std::make_unsigned_t<Offset>;
+
+  Wrapping end_;
+  Count stop_;
+  Count size_;
+  Wrapping shift_;
+};
+
+/// The loop over products. In each step all lanes call `use(active, load(entry of B), factor,
+/// ordinal)`, and each product of the segments `segment_at(i)` in the share is active once. Loads
+/// run a few steps ahead, and idle lanes load entry 0, since a branch costs more.
+///
+/// In the Packed order, where the group reads every batch, `ordinal` counts the products.
+template <template <class, class, class> class Order, class Lanes, class Count, class SegmentAt,
+          class Load, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_step(const Share<Count>& share,
+                                               const SegmentAt& segment_at, const Load& load,
+                                               const Use& use) {
+  using Segment = decltype(segment_at(Count{}));
+  using Offset = decltype(Segment::start);
+  using Batch = Order<Lanes, Offset, Count>;
   constexpr int width = Lanes::width;
-  const int lane = Lanes::rank();
+
+  const Count stride = Count{share.sharers} * width;
+  Count before = 0;
 
   KEYFOLD_DO_NOT_UNROLL
   for (Count first = Count{share.first_batch} * width; Lanes::in_step(first < share.length);
        first += Count{share.batch_stride} * width) {
-    const auto batch = static_cast<Offset>(share.begin + first);
-    const auto number = first_number(batch);
-    Offset start = 0;
-    Count length = 0;
-    if (first + lane < share.length) {
-      const Index row = operands.a.entries[batch + lane];
-      start = operands.b.begin(row);
-      length = static_cast<Count>(operands.b.end(row) - start);
+    Segment segment;
+    if (first + Lanes::rank() < share.length) {
+      segment = segment_at(first + Lanes::rank());
     }
-    // Empty rows of B move to the back, so that each of the others ends at a place of its own.
-    int entry = lane;
-    if (const std::uint32_t live = Lanes::ballot(length > 0);
-        Lanes::in_step((live & (live + 1)) != 0)) {
-      entry = nth_bit<width>(live, lane);
-      start = Lanes::from(start, entry);
-      length = Lanes::from(length, entry);
-      length = lane < popcount(live) ? length : 0;
-    }
-    const Count stop = Lanes::inclusive_sum(length);
-    const Count total = Lanes::from(stop, width - 1);
-    const Wrapping shift = static_cast<Wrapping>(start) - static_cast<Wrapping>(stop - length);
 
-    const auto product_in = [&](Count chunk) {
-      // A product belongs to the entry after those whose products end before it.
-      const Count last = stop - 1 - chunk;
-      const auto bit =
-          static_cast<std::uint32_t>(sizeof(Count) > 4 ? Kokkos::clamp<Count>(last, -1, 32) : last);
-      const std::uint32_t ends = Lanes::bit_or(bit_or_none(bit));
-      const int owner = popcount(Lanes::ballot(last < 0)) + Lanes::count_before(ends);
-      const Count ordinal = chunk + lane;
-      return Product<Offset, decltype(number + ordinal)>{
-          static_cast<Offset>(batch + Lanes::from(entry, owner)),
-          static_cast<Offset>(Lanes::from(shift, owner) + static_cast<Wrapping>(ordinal)),
-          number + ordinal};
-    };
+    const Batch batch(segment);
 
-    const Count stride = Count{share.sharers} * width;
     KEYFOLD_DO_NOT_UNROLL
-    for (Count chunk = Count{share.first_chunk} * width; Lanes::in_step(chunk < total);
-         chunk += products_in_flight * stride) {
-      decltype(load(product_in(0))) items[products_in_flight];
+    for (Count step = Count{share.first_step} * width; Lanes::in_step(step < batch.size());
+         step += products_in_flight * stride) {
+      Assignment<Offset, Count> work[products_in_flight];
+      decltype(load(Offset{})) items[products_in_flight];
       KEYFOLD_UNROLL
       for (int i = 0; i < products_in_flight; ++i) {
-        if (i == 0 || Lanes::in_step(chunk + (i * stride) < total)) {
-          if (const auto product = product_in(chunk + (i * stride));
-              chunk + (i * stride) + lane < total) {
-            items[i] = load(product);
-          }
-        }
+        work[i] = batch[step + (i * stride)];
+        items[i] = load(work[i].active ? work[i].entry : 0);
+      }
+      KEYFOLD_UNROLL
+      for (const auto& item : items) {
+        keep_here(item);
       }
       KEYFOLD_UNROLL
       for (int i = 0; i < products_in_flight; ++i) {
-        if (chunk + (i * stride) + lane < total) {
-          use(items[i]);
+        use(work[i].active, items[i], Lanes::from(segment.factor, work[i].owner),
+            before + work[i].ordinal);
+        if constexpr (Batch::distinct_columns) {
+          Lanes::barrier();
         }
       }
     }
+    before += batch.size();
   }
+}
+
+/// Likewise, with `use(item, factor, ordinal)` called by the active lanes alone.
+template <template <class, class, class> class Order, class Lanes, class Count, class SegmentAt,
+          class Load, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_product(const Share<Count>& share,
+                                                  const SegmentAt& segment_at, const Load& load,
+                                                  const Use& use) {
+  for_each_step<Order, Lanes>(
+      share, segment_at, load,
+      [&](bool active, const auto& item, const auto& factor, Count ordinal) {
+        if (active) {
+          use(item, factor, ordinal);
+        }
+      });
 }
 
 }  // namespace Keyfold::detail::team

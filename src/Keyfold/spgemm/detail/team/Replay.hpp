@@ -3,101 +3,133 @@
 #include <Keyfold/AllocationError.hpp>
 #include <Keyfold/sparse/detail/Allocate.hpp>
 #include <Keyfold/spgemm/detail/team/Launch.hpp>
-#include <Keyfold/spgemm/detail/team/ReplayKernels.hpp>
+#include <Keyfold/spgemm/detail/team/RecordProducts.hpp>
+#include <Keyfold/spgemm/detail/team/ReplayProducts.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
 
 namespace Keyfold::detail::team {
 
-/// A plan's record of where each product goes, in two bytes a product.
+/// Owns a Recording, which takes two and a half bytes a product and eight a run.
 template <class ExecutionSpace, class Matrix>
 class Replay {
   using Index = typename Matrix::index_type;
   using Offset = typename Matrix::offset_type;
-  using Value = typename Matrix::value_type;
   using MemorySpace = typename Matrix::memory_space;
-  using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
+  using Products = AllProducts<ExecutionSpace, Index, Offset>;
+  template <class T>
+  using Array = Kokkos::View<T*, MemorySpace>;
 
  public:
-  /// Records the Replayable rows, or none if the budget or the memory is too small.
-  Replay(const ExecutionSpace& exec, const Device<ExecutionSpace>& device,
-         const Operands<Index, Offset>& operands, const PatternOf<Matrix>& c, std::size_t budget)
-      : device_(device),
-        operands_(operands),
-        first_product_(
-            allocate<std::int64_t, MemorySpace>(exec, "Keyfold::SpgemmPlan::first_product",
-                                                static_cast<std::size_t>(operands.a.nnz) + 1)) {
-    Kokkos::parallel_scan(
-        "Keyfold::SpgemmPlan::number_products", Range(exec, 0, first_product_.size()),
-        NumberProducts<Index, Offset>{operands, first_product_.data()}, products_);
-    const int window = std::min<int>(replay_bytes, device.scratch_bytes) / int{sizeof(Value)};
-    CutTasks<Index, Offset> cut{operands.a, c, first_product_.data(), 0, window, nullptr};
-    const std::int64_t fair_weight =
-        cut.weight(c.nnz, products_, operands.a.nnz) / (2 * device.teams);
-    cut.run_weight =
-        static_cast<int>(std::clamp<std::int64_t>(fair_weight, window / 16, window / 2));
-    std::int64_t tasks = 0;
-    const Range rows(exec, 0, c.rows);
-    Kokkos::parallel_scan("Keyfold::SpgemmPlan::count_tasks", rows, cut, tasks);
-    if (!reserve(exec, tasks, budget)) {
-      *this = Replay(device, products_);
-      return;
+  /// Records those of the `products` that fall on an entry of `c`. Gives nothing if the budget or
+  /// the memory is too small. Waits for `exec`.
+  static std::optional<Replay> record(const ExecutionSpace& exec, const Products& products,
+                                      const PatternOf<Matrix>& c, std::size_t budget) {
+    try {
+      if (Replay replay(exec); replay.write(exec, products, c, budget)) {
+        return replay;
+      }
+    } catch (const AllocationError&) {
+      exec.fence("Keyfold::SpgemmPlan::give_up_recording");
     }
-    cut.tasks = tasks_.data();
-    Kokkos::parallel_scan("Keyfold::SpgemmPlan::cut_tasks", rows, cut);
-    launch("Keyfold::SpgemmPlan::record", exec, device, static_cast<int>(tasks), 0,
-           RecordPlaces<Index, Offset>{recording(), c});
-    scratch_bytes_ = Arena<int>::bytes_for<Value>(window);
+    return std::nullopt;
   }
 
-  [[nodiscard]] bool recorded() const { return scratch_bytes_ > 0; }
-  [[nodiscard]] std::int64_t products() const { return products_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_for(tasks_.size(), places_.size()); }
+  /// The working memory of `record`, and a bound on what it keeps of so many products.
+  static std::size_t bytes_to_record(const PatternOf<Matrix>& c) {
+    return (static_cast<std::size_t>(c.nnz) + 1) * sizeof(std::int64_t);
+  }
+  static std::size_t least_bytes(std::size_t products) {
+    return products / slots_per_thread * (sizeof(Guide) + sizeof(Moves));
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    return (run_count_ * sizeof(Run)) +
+           (task_count_ *
+            (sizeof(Task<Offset>) + (recording_.threads * (sizeof(Guide) + sizeof(Moves)))));
+  }
 
   template <class Arithmetic>
   void run(const ExecutionSpace& exec, const Arithmetic& values) const {
-    launch("Keyfold::SpgemmPlan::replay", exec, device_, static_cast<int>(tasks_.size()),
-           scratch_bytes_, ReplayProducts<Index, Offset, Arithmetic>{recording(), values});
+    const ReplayProducts<Offset, Arithmetic> kernel{recording_, values, 2 * device_.teams};
+    launch<resident_replay_teams>("Keyfold::SpgemmPlan::replay", exec, device_,
+                                  static_cast<int>(task_count_), kernel.scratch_bytes(), kernel);
   }
 
  private:
-  Replay(const Device<ExecutionSpace>& device, std::int64_t products)
-      : device_(device), products_(products) {}
+  explicit Replay(const ExecutionSpace& exec)
+      : device_(exec), recording_{device_.threads_per_team()} {}
 
-  [[nodiscard]] std::size_t bytes_for(std::size_t tasks, std::size_t places) const {
-    return (first_product_.size() * sizeof(std::int64_t)) + (tasks * sizeof(Task<Index, Offset>)) +
-           (places * sizeof(Place));
+  template <class T>
+  static T* make(const ExecutionSpace& exec, const std::string& name, Array<T>& array,
+                 std::size_t count) {
+    array = allocate<T, MemorySpace>(exec, "Keyfold::SpgemmPlan::" + name, count);
+    return array.data();
   }
 
-  bool reserve(const ExecutionSpace& exec, std::size_t tasks, std::size_t budget) {
-    if (bytes_for(tasks, products_) > budget) {
-      return false;
-    }
-    try {
-      tasks_ =
-          allocate<Task<Index, Offset>, MemorySpace>(exec, "Keyfold::SpgemmPlan::tasks", tasks);
-      places_ = allocate<Place, MemorySpace>(exec, "Keyfold::SpgemmPlan::places", products_);
-      return true;
-    } catch (const AllocationError&) {
-      return false;
-    }
+  template <class T>
+  static void clear(const ExecutionSpace& exec, const Array<T>& array) {
+    set_to_zero<MemorySpace>(exec, array.data(), array.size());
   }
 
-  [[nodiscard]] Recording<Index, Offset> recording() const {
-    return {operands_, tasks_.data(), first_product_.data(), places_.data()};
+  bool write(const ExecutionSpace& exec, const Products& products, const PatternOf<Matrix>& c,
+             std::size_t budget) {
+    const auto& operands = products.operands;
+    if (budget == 0 || !std::in_range<std::uint32_t>(std::max(operands.a.nnz, operands.b.nnz))) {
+      return false;
+    }
+    Array<std::int64_t> words;
+    make(exec, "words", words, static_cast<std::size_t>(c.nnz) + 1);
+    clear(exec, words);
+    products.visit(exec, "Keyfold::SpgemmPlan::count_terms", c, CountTerms{words.data()});
+    const std::int64_t terms =
+        counts_to_starts(exec, "Keyfold::SpgemmPlan::line_up", words.data(), words.size());
+    task_count_ = divide_up<std::int64_t>(terms, recording_.stretch());
+    if (task_count_ > Seat::most_tasks || bytes() > budget) {
+      return false;
+    }
+
+    Array<int> taken;
+    make(exec, "taken", taken, task_count_);
+    recording_.tasks = make(exec, "tasks", tasks_, task_count_);
+    recording_.guides = make(exec, "guides", guides_, task_count_ * recording_.threads);
+    recording_.moves = make(exec, "moves", moves_, task_count_ * recording_.threads);
+    clear(exec, taken);
+    clear(exec, moves_);
+    Kokkos::parallel_for("Keyfold::SpgemmPlan::cut_tasks", range(exec, task_count_),
+                         CutTasks<Offset>{words.data(), c.nnz, recording_});
+    launch("Keyfold::SpgemmPlan::seat_entries", exec, device_, static_cast<int>(task_count_), 0,
+           SeatEntries<Offset>{words.data(), recording_});
+    products.visit(exec, "Keyfold::SpgemmPlan::count_runs", c,
+                   FormRuns<Offset, false>{words.data(), taken.data(), recording_});
+    Kokkos::parallel_scan("Keyfold::SpgemmPlan::place_runs", range(exec, task_count_),
+                          PlaceRuns<Offset>{taken.data(), tasks_.data()}, run_count_);
+    if (bytes() > budget) {
+      return false;
+    }
+
+    recording_.runs = make(exec, "runs", runs_, run_count_);
+    products.visit(exec, "Keyfold::SpgemmPlan::write_runs", c,
+                   FormRuns<Offset, true>{words.data(), taken.data(), recording_});
+    exec.fence("Keyfold::SpgemmPlan::write_runs");
+    return true;
   }
 
   Device<ExecutionSpace> device_;
-  Operands<Index, Offset> operands_;
-  Kokkos::View<std::int64_t*, MemorySpace> first_product_;
-  Kokkos::View<Task<Index, Offset>*, MemorySpace> tasks_;
-  Kokkos::View<Place*, MemorySpace> places_;
-  std::int64_t products_ = 0;
-  int scratch_bytes_ = 0;
+  Recording<Offset> recording_;
+  std::int64_t task_count_ = 0;
+  std::int64_t run_count_ = 0;
+  Array<Task<Offset>> tasks_;
+  Array<Guide> guides_;
+  Array<Moves> moves_;
+  Array<Run> runs_;
 };
 
 }  // namespace Keyfold::detail::team

@@ -15,13 +15,14 @@ namespace Keyfold::detail::team {
 
 /// Who takes a row. The classes before `merged` have lists.
 enum class RowClass : std::uint8_t {
-  narrow,  ///< a quarter of a lane group
-  group,   ///< a lane group
-  team,    ///< a team
-  heavy,   ///< a team, before all others
-  wide,    ///< any number of teams, in global memory
-  merged,  ///< one thread, which merges the rows of B
-  empty,   ///< nobody: it has no products
+  narrow,       ///< a quarter of a lane group, which hashes
+  narrow_sort,  ///< likewise, and it sorts its products
+  group,        ///< a lane group
+  team,         ///< a team
+  heavy,        ///< a team, before all others
+  wide,         ///< any number of teams, in global memory
+  merged,       ///< one thread, which merges the rows of B
+  empty,        ///< nobody: it has no products
 };
 
 inline constexpr int listed_classes = static_cast<int>(RowClass::merged);
@@ -40,7 +41,7 @@ struct Tally {
   Findings findings;  ///< of B, and the faults of A
   struct Counters {
     std::int64_t nnz = 0;
-    std::int64_t merged_nnz = 0;
+    int any_merged = 0;
     ListSizes<Index> to_count;
     ListSizes<Index> to_fill;
   } counters;
@@ -53,18 +54,25 @@ struct RowTables {
   RowShape<Index>* shapes = nullptr;
   Index* lists = nullptr;
   RowClass* classes = nullptr;
+  std::int64_t* chunk_sums = nullptr;  ///< the entries in each chunk of rows
   std::size_t list_length = 0;
+  std::int64_t chunk_rows = 0;
 
-  /// No more rows have products than A has entries.
-  static std::size_t bytes(std::size_t rows, std::size_t listed) {
+  static std::size_t bytes(std::size_t rows, std::size_t listed, std::size_t chunks) {
     return Arena<>::bytes_for<Tally<Index>>(1) + Arena<>::bytes_for<RowShape<Index>>(rows) +
-           Arena<>::bytes_for<Index>(arrays * listed) + Arena<>::bytes_for<RowClass>(rows);
+           Arena<>::bytes_for<Index>(arrays * listed) + Arena<>::bytes_for<RowClass>(rows) +
+           Arena<>::bytes_for<std::int64_t>(chunks);
   }
 
-  static RowTables in(std::byte* memory, std::size_t rows, std::size_t listed) {
-    Arena<> arena(memory, bytes(rows, listed));
-    return {arena.take<Tally<Index>>(1), arena.take<RowShape<Index>>(rows),
-            arena.take<Index>(arrays * listed), arena.take<RowClass>(rows), listed};
+  static RowTables in(std::byte* memory, std::size_t rows, std::size_t listed, std::size_t chunks) {
+    Arena<> arena(memory, bytes(rows, listed, chunks));
+    return {arena.take<Tally<Index>>(1),
+            arena.take<RowShape<Index>>(rows),
+            arena.take<Index>(arrays * listed),
+            arena.take<RowClass>(rows),
+            arena.take<std::int64_t>(chunks),
+            listed,
+            static_cast<std::int64_t>(divide_up(rows, chunks))};
   }
 
   /// Two lists share an array, from its two ends.
@@ -101,10 +109,20 @@ struct RowTables {
 struct Limits {
   int team_bytes = 0;
   int group_products = 0;
+  int team_products = 0;
+  int team_length = 0;      ///< of a row of A
+  int merge_products = 0;   ///< zero where merged rows are not worth a launch
+  int merge_scattered = 0;  ///< products, for rows that are far from their neighbours
 
   [[nodiscard]] KOKKOS_FUNCTION int group_bytes() const { return team_bytes / groups_per_team; }
   [[nodiscard]] KOKKOS_FUNCTION int narrow_bytes() const {
     return group_bytes() / narrow_per_group;
+  }
+
+  /// The products that a narrow group counts: were all distinct, its table would be 70% full.
+  template <class Index>
+  [[nodiscard]] KOKKOS_FUNCTION int narrow_count() const {
+    return Kokkos::min(7 * narrow_bytes() / (10 * int{sizeof(Index)}), int{narrow_products});
   }
 
   KOKKOS_FUNCTION static RowClass team_class(std::int64_t products) {
@@ -112,17 +130,24 @@ struct Limits {
   }
 };
 
-/// Calls `body(active, row)` on every thread of the league, for each row once with `active` set.
-/// The lanes of a group have neighbouring rows, and make each call together.
-template <class Team, class Index, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Team& team, Index rows, const Body& body) {
-  const std::int64_t stride = std::int64_t{team.teams()} * team.size();
+/// Calls `body(active, row)` on every thread of a team, for a team's worth of rows from `first`,
+/// and again every `stride` rows. Lanes past `end` make the call too, without `active`.
+template <class Index, class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Team& team, std::int64_t first,
+                                              std::int64_t end, std::int64_t stride,
+                                              const Body& body) {
   KEYFOLD_DO_NOT_UNROLL
-  for (std::int64_t first = std::int64_t{team.index()} * team.size();
-       first < static_cast<std::int64_t>(rows); first += stride) {
-    const std::int64_t row = first + team.rank();
-    body(row < static_cast<std::int64_t>(rows), static_cast<Index>(row));
+  for (; first < end; first += stride) {
+    body(first + team.rank() < end, static_cast<Index>(first + team.rank()));
   }
+}
+
+/// Likewise for all rows, with all teams.
+template <class Index, class Team, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_row(const Team& team, Index rows, const Body& body) {
+  for_each_row<Index>(team, std::int64_t{team.index()} * team.size(),
+                      static_cast<std::int64_t>(rows), std::int64_t{team.teams()} * team.size(),
+                      body);
 }
 
 /// A team's turn at the lists: one row of a team class, or a row for each of its smaller workers.
@@ -141,30 +166,35 @@ struct Turns {
   int narrows;  ///< in a team
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index size() const {
-    return sizes[RowClass::heavy] + sizes[RowClass::team] +
-           divide_up<Index>(sizes[RowClass::group], groups) +
-           divide_up<Index>(sizes[RowClass::narrow], narrows);
+    Index turns = 0;
+    KEYFOLD_UNROLL
+    for (int list = 0; list <= static_cast<int>(RowClass::heavy); ++list) {
+      turns += turns_in(static_cast<RowClass>(list));
+    }
+    return turns;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Turn<Index> operator[](Index i) const {
-    if (i < sizes[RowClass::heavy]) {
-      return {RowClass::heavy, i, 1};
+    KEYFOLD_UNROLL
+    for (int list = static_cast<int>(RowClass::heavy); list >= 0; --list) {
+      const auto kind = static_cast<RowClass>(list);
+      if (list == 0 || i < turns_in(kind)) {
+        const Index first = i * workers(kind);
+        return {kind, first,
+                static_cast<int>(Kokkos::min<Index>(sizes[kind] - first, workers(kind)))};
+      }
+      i -= turns_in(kind);
     }
-    i -= sizes[RowClass::heavy];
-    if (i < sizes[RowClass::team]) {
-      return {RowClass::team, i, 1};
-    }
-    i -= sizes[RowClass::team];
-    const Index group_turns = divide_up<Index>(sizes[RowClass::group], groups);
-    return i < group_turns ? batch(RowClass::group, i, groups)
-                           : batch(RowClass::narrow, i - group_turns, narrows);
+    return {};
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Turn<Index> batch(RowClass kind, Index i,
-                                                              int workers) const {
-    const Index first = i * workers;
-    return {kind, first, static_cast<int>(Kokkos::min<Index>(sizes[kind] - first, workers))};
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION unsigned workers(RowClass kind) const {
+    return kind < RowClass::group ? narrows : kind == RowClass::group ? groups : 1;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index turns_in(RowClass kind) const {
+    return static_cast<Index>(divide_up<std::make_unsigned_t<Index>>(sizes[kind], workers(kind)));
   }
 };
 

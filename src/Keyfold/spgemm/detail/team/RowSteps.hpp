@@ -1,82 +1,92 @@
 #pragma once
 
-#include <Keyfold/accumulator/MergeRules.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
 #include <Keyfold/spgemm/detail/team/Products.hpp>
+#include <Keyfold/spgemm/detail/team/TiledRows.hpp>
 
 #include <Kokkos_Core.hpp>
 
 // A row is formed in a set of columns, BitmapColumns or HashedColumns:
 //
 //   clear(worker)
-//   mark(column)             for each product that the set covers(column)
+//   mark(tile)               for each tile that the set covers(column)
 //   count(worker, sum)       when counting; or else
 //   order(worker, columns)   writes the columns, sorted, and returns their number; and then
 //   place(column)            is the position of a column among them
 
 namespace Keyfold::detail::team {
 
-template <class Index, class Offset>
-KOKKOS_FORCEINLINE_FUNCTION Share<Offset> whole_row(const Pattern<Index, Offset>& a, Index row) {
-  return {a.begin(row), static_cast<int>(a.length(row))};
-}
+/// A lane group's share of one row.
+template <class Lanes, class Index, class Offset, class Count = int>
+struct RowWalk {
+  const Operands<Index, Offset>& operands;
+  Offset begin;  ///< of A's row
+  Share<Count> share;
 
-/// The calling lane group's share of a worker's row.
-template <class Worker, class Offset>
-KOKKOS_FORCEINLINE_FUNCTION Share<Offset> share_of(const Worker& worker, const Share<Offset>& whole,
-                                                   int products) {
-  if constexpr (Worker::is_team) {
-    return whole.template split<Worker::lanes::width>(worker.part(), worker.parts(), products);
-  } else {
-    return whole;
+  /// Calls `use(column, ordinal)` for each product.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void columns(const Use& use) const {
+    for_each_product<Packed, Lanes>(
+        share, [&](Count i) { return segment_of(operands, entry(i)); },
+        [&](Offset b) { return operands.b.entries[b]; },
+        [&](Index column, Nothing, Count ordinal) { use(column, ordinal); });
   }
-}
 
-/// Marks the column of each product.
-template <class Lanes, class Columns, class Index, class Offset, class Count>
-KOKKOS_FORCEINLINE_FUNCTION void mark_columns(const Operands<Index, Offset>& operands,
-                                              const Share<Offset, Count>& share,
-                                              const Columns& columns) {
-  for_each_product<Lanes>(
-      operands, share, [&](const auto& product) { return operands.b.entries[product.b]; },
-      [&](Index column) {
-        if (columns.covers(column)) {
-          columns.mark(column);
-        }
-      });
-}
+  /// Calls `use(column, product, ordinal)` for each product.
+  template <template <class, class, class> class Order, class Arithmetic, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void terms(const Arithmetic& values, const Use& use) const {
+    using Value = typename Arithmetic::value_type;
+    for_each_product<Order, Lanes>(
+        share, [&](Count i) { return segment_of(operands, entry(i), values.a[entry(i)]); },
+        [&](Offset b) { return Entry<Value>{values.b[b], operands.b.entries[b]}; },
+        [&](const Entry<Value>& b, const Value& a, Count ordinal) {
+          use(b.column, Arithmetic::multiply(a, b.value), ordinal);
+        });
+  }
 
-/// Clears `columns` and marks the worker's row in it.
-template <class Worker, class Columns, class Index, class Offset>
-KOKKOS_FORCEINLINE_FUNCTION void mark_row(const Worker& worker,
-                                          const Operands<Index, Offset>& operands,
-                                          const Share<Offset>& share, const Columns& columns) {
-  columns.clear(worker);
-  mark_columns<typename Worker::lanes>(operands, share, columns);
-  worker.barrier();
-}
+  /// Marks the row's columns, from B's tiles if there are any.
+  template <class Columns>
+  KOKKOS_FORCEINLINE_FUNCTION void mark(Columns& set,
+                                        const TiledRows<Index, Offset>& tiled = {}) const {
+    const auto mark_tile = [&](const Tile<Index>& tile) {
+      if (set.covers(tile.first)) {
+        set.mark(tile);
+      }
+    };
+    if (tiled.tiles == nullptr) {
+      columns([&](Index column, Count) { mark_tile(Tile<Index>::of(column)); });
+      return;
+    }
+    for_each_product<Packed, Lanes>(
+        share,
+        [&](Count i) {
+          const Index row = operands.a.entries[entry(i)];
+          const Offset start = operands.b.begin(row);
+          return Segment<Offset>{start, static_cast<Offset>(tiled.ends[row] - start)};
+        },
+        [&](Offset b) { return tiled.tiles[b]; },
+        [&](const Tile<Index>& tile, Nothing, Count) { mark_tile(tile); });
+  }
 
-/// Adds each product to its place in `sums`.
-template <class Lanes, class Columns, class Index, class Offset, class Count, class Arithmetic>
-KOKKOS_FORCEINLINE_FUNCTION void add_products(const Operands<Index, Offset>& operands,
-                                              const Share<Offset, Count>& share,
-                                              const Columns& columns, const Arithmetic& values,
-                                              typename Arithmetic::value_type* sums) {
-  struct Term {
+  /// Clears `set` and marks the row in it, with all of the worker.
+  template <class Worker, class Columns>
+  KOKKOS_FORCEINLINE_FUNCTION void gather(const Worker& worker, Columns& set,
+                                          const TiledRows<Index, Offset>& tiled) const {
+    set.clear(worker);
+    mark(set, tiled);
+    worker.barrier();
+  }
+
+ private:
+  template <class Value>
+  struct Entry {
+    Value value;
     Index column;
-    typename Arithmetic::value_type a, b;
   };
-  for_each_product<Lanes>(
-      operands, share,
-      [&](const auto& product) {
-        return Term{operands.b.entries[product.b], values.a[product.a], values.b[product.b]};
-      },
-      [&](const Term& term) {
-        if (columns.covers(term.column)) {
-          merge_atomically<typename Arithmetic::Add>(sums + columns.place(term.column),
-                                                     Arithmetic::multiply(term.a, term.b));
-        }
-      });
-}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Offset entry(Count i) const {
+    return static_cast<Offset>(begin + i);
+  }
+};
 
 }  // namespace Keyfold::detail::team

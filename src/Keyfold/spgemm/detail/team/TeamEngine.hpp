@@ -4,85 +4,85 @@
 #include <Keyfold/spgemm/Options.hpp>
 #include <Keyfold/spgemm/Semirings.hpp>
 #include <Keyfold/spgemm/Workspace.hpp>
+#include <Keyfold/spgemm/detail/Contract.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
-#include <Keyfold/spgemm/detail/OwnedPatterns.hpp>
 #include <Keyfold/spgemm/detail/team/CountedProduct.hpp>
-#include <Keyfold/spgemm/detail/team/Replay.hpp>
+#include <Keyfold/spgemm/detail/team/MaskedProduct.hpp>
+#include <Keyfold/spgemm/detail/team/SumInOrder.hpp>
+#include <Keyfold/spgemm/detail/team/TeamPlan.hpp>
 
 #include <Kokkos_Core.hpp>
-
-#include <cstddef>
-#include <cstdint>
 
 namespace Keyfold::detail {
 
 /// SpGEMM for devices with teams, lanes and scratch memory. It runs on any backend.
+/// docs/spgemm-gpu.md is the overview.
 template <class ExecutionSpace, class Matrix>
 class TeamEngine {
   using Index = typename Matrix::index_type;
+  using Offset = typename Matrix::offset_type;
   using Value = typename Matrix::value_type;
   using MemorySpace = typename Matrix::memory_space;
-  using Counted = team::CountedProduct<ExecutionSpace, Matrix>;
 
  public:
+  using Plan = team::TeamPlan<ExecutionSpace, Matrix>;
+
   template <class Semiring>
   static Matrix multiply(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                         NoMask /*mask*/, const SpgemmOptions& options,
                          Workspace<MemorySpace>& workspace) {
-    const Counted product(exec, A, B, workspace);
+    const team::CountedProduct product(exec, A, B, workspace);
     const auto entries =
         allocate<Index, MemorySpace>(exec, "Keyfold::spgemm::entries", product.nnz());
-    const auto values =
-        allocate<Value, MemorySpace>(exec, "Keyfold::spgemm::values", product.nnz());
-    product.fill(exec, entries.data(),
-                 Arithmetic<Value, Semiring>{A.values().data(), B.values().data(), values.data()});
-    return Matrix(A.rows(), B.columns(), product.row_map(), entries, values);
+    const Matrix C = with_room_for_values(exec, A, B, product.row_map(), entries);
+    // Reproducible values replace these. That costs less than compiling the kernels twice.
+    product.fill(exec, entries.data(), arithmetic<Semiring>(A, B, C));
+    if (options.reproducible) {
+      sum_in_order<Semiring>(exec, A, B, product.b_is_sorted(), C);
+    }
+    return C;
   }
 
-  class Plan {
-   public:
-    Plan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, const SpgemmOptions& options)
-        : patterns_(exec, A, B),
-          product_(exec, A, B, workspace_),
-          entries_(write_columns(exec)),
-          replay_(exec, product_.device(), patterns_.operands(),
-                  {A.rows(), B.columns(), static_cast<typename Matrix::offset_type>(product_.nnz()),
-                   row_map().data(), entries_.data()},
-                  reuse_budget(options, A, B, product_.nnz())) {
-      product_.read_from(patterns_.operands());
-      if (replay_.recorded()) {
-        product_.hand_over(exec, team::Replayable{});
-      }
-      exec.fence("Keyfold::SpgemmPlan::symbolic");
+  template <class Semiring>
+  static Matrix multiply(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                         const MaskPattern<Index, Offset>& mask, const SpgemmOptions& options,
+                         Workspace<MemorySpace>& workspace) {
+    const bool sorted = check_operands(exec, A, B).sorted();
+    const team::AllProducts<ExecutionSpace, Index, Offset> products(exec,
+                                                                    {pattern_of(A), pattern_of(B)});
+    const team::MaskedProduct kept(exec, A, B, mask, products, arithmetic<Semiring>(A, B, {}),
+                                   workspace);
+    const bool summed = kept.values.size() == kept.entries.size();
+    const Matrix C = summed ? Matrix(A.rows(), B.columns(), kept.row_map, kept.entries, kept.values)
+                            : with_room_for_values(exec, A, B, kept.row_map, kept.entries);
+    if (options.reproducible) {
+      sum_in_order<Semiring>(exec, A, B, sorted, C);
+    } else if (!summed) {
+      add_products(exec, products, pattern_of(C), arithmetic<Semiring>(A, B, C));
     }
+    return C;
+  }
 
-    [[nodiscard]] const auto& row_map() const { return product_.row_map(); }
-    [[nodiscard]] const auto& entries() const { return entries_; }
-    [[nodiscard]] std::int64_t products() const { return replay_.products(); }
+ private:
+  static Matrix with_room_for_values(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                                     const Kokkos::View<Offset*, MemorySpace>& row_map,
+                                     const Kokkos::View<Index*, MemorySpace>& entries) {
+    return Matrix(A.rows(), B.columns(), row_map, entries,
+                  allocate<Value, MemorySpace>(exec, "Keyfold::spgemm::values", entries.size()));
+  }
 
-    [[nodiscard]] std::size_t bytes() const {
-      return patterns_.bytes() + workspace_.bytes() + replay_.bytes();
-    }
+  template <class Semiring>
+  static Arithmetic<Value, Semiring> arithmetic(const Matrix& A, const Matrix& B, const Matrix& C) {
+    return {A.values().data(), B.values().data(), C.values().data()};
+  }
 
-    template <class Semiring>
-    void numeric(const ExecutionSpace& exec, const Value* a, const Value* b, Value* c) const {
-      const Arithmetic<Value, Semiring> values{a, b, c};
-      product_.fill(exec, nullptr, values);
-      replay_.run(exec, values);
-    }
-
-   private:
-    Kokkos::View<Index*, MemorySpace> write_columns(const ExecutionSpace& exec) const {
-      auto entries = allocate<Index, MemorySpace>(exec, "Keyfold::spgemm::entries", product_.nnz());
-      product_.fill(exec, entries.data(), Arithmetic<Value, PlusTimes>{});
-      return entries;
-    }
-
-    OwnedPatterns<Matrix> patterns_;
-    Workspace<MemorySpace> workspace_;
-    Counted product_;
-    Kokkos::View<Index*, MemorySpace> entries_;
-    team::Replay<ExecutionSpace, Matrix> replay_;
-  };
+  template <class Semiring>
+  static void sum_in_order(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                           bool b_is_sorted, const Matrix& C) {
+    const team::SumInOrder<Index, Offset, Arithmetic<Value, Semiring>> sums{
+        {pattern_of(A), pattern_of(B)}, b_is_sorted, pattern_of(C), arithmetic<Semiring>(A, B, C)};
+    sums.run(exec, team::Device<ExecutionSpace>(exec));
+  }
 };
 
 }  // namespace Keyfold::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 /// The constants of the team engine.
@@ -14,6 +15,10 @@ inline constexpr int narrow_per_group = 4;
 /// Teams that share a multiprocessor, which caps a thread at 64 registers.
 inline constexpr int resident_teams = 4;
 
+/// A replay needs fewer registers, and a merge more.
+inline constexpr int resident_replay_teams = 5;
+inline constexpr int resident_merge_teams = 3;
+
 /// More scratch than this would cost a resident team.
 inline constexpr int most_scratch_bytes = 52 * 1024;
 
@@ -26,6 +31,9 @@ inline constexpr int merge_ways = 8;
 /// A merging thread holds up its whole lane group, so its row must be short.
 inline constexpr int merge_products = 96;
 
+/// A B of up to this many entries stays in the L2 cache, and can be merged in any order.
+inline constexpr int cached_entries = 1 << 21;
+
 /// Entries that a merging thread stages before its group writes them out: a sector of columns.
 inline constexpr int merge_round = 8;
 
@@ -36,24 +44,47 @@ inline constexpr int sample_size = 16;
 inline constexpr int narrow_products = 256;
 
 /// What a narrow group sorts in its registers.
-inline constexpr int narrow_tiles = 64;
+inline constexpr int narrow_keys = 128;
 
-/// A lane group takes rows up to its fair share of all products, within these bounds.
+/// A bitmap over this many columns costs less than finding a row's span.
+inline constexpr int few_columns = 8192;
+
+/// Instructions that each way to fill a row spends on a product, and a hashmap on a tile. A bitmap
+/// spends one on each word.
+inline constexpr int bitmap_cost = 3;
+inline constexpr int hashmap_cost = 4;
+inline constexpr int sort_cost = 5;
+inline constexpr int tile_cost = 10;
+
+/// Slots to a tile where there is room: clearing one costs less than a second probe.
+inline constexpr int slots_per_tile = 4;
+
+/// When counting, a bitmap beats a hashmap up to this many words for each step of the walk.
+inline constexpr int words_per_step = 3;
+
+/// Compressing B pays from rows of this length on, if each is used so many times.
+inline constexpr int least_compressed_length = 16;
+inline constexpr int least_compressed_uses = 4;
+
+/// A table in which a key needs more probes than this is too small.
+inline constexpr int most_probes = 32;
+
+/// A lane group takes rows up to twice its fair share of all products, within these bounds.
 inline constexpr int least_group_products = 512;
 inline constexpr int most_group_products = 8192;
 
 /// Rows past this many products start first, so that none is left running alone at the end.
 inline constexpr int heavy_products = 16384;
 
-/// Past either of these, one team would take longer than the rest of the product.
-inline constexpr int team_products = 1 << 19;
-inline constexpr int team_row_length = 1 << 13;
+/// Likewise for a team.
+inline constexpr int least_team_products = 1 << 18;
+inline constexpr int most_team_products = 1 << 21;
 
-/// The longest row whose places a plan can record in 16 bits, with room for one task beside it.
-inline constexpr int team_nnz = 65536 - 8192;
+/// Likewise for the entries of A.
+inline constexpr int least_team_length = 1 << 13;
 
-/// The sums that a replaying team holds.
-inline constexpr int replay_bytes = 32 * 1024;
+/// The products that a thread replays, all in registers.
+inline constexpr int slots_per_thread = 8;
 
 /// Each window of a bitmap walks the row again; past this many, global memory is faster.
 inline constexpr int most_windows = 8;
@@ -61,7 +92,14 @@ inline constexpr int most_windows = 8;
 /// Products that each team takes of a wide row.
 inline constexpr std::int64_t wide_share = 8192;
 
+/// Entries of C to a lane group of reproducible sums: a few short rows, which share a search.
+inline constexpr int ordered_chunk = 64;
+
+/// Such a row is cut into pieces of this many entries, and at most so many: each reads A's row.
+inline constexpr int ordered_piece = 512;
+inline constexpr int most_pieces = 64;
+
 /// The tables of one batch of wide rows should stay in the L2 cache.
-inline constexpr std::int64_t wide_batch_bytes = 32 << 20;
+inline constexpr std::size_t wide_batch_bytes = std::size_t{32} << 20;
 
 }  // namespace Keyfold::detail::team

@@ -72,24 +72,26 @@ struct MeasureWideRows {
 enum class WideStep : std::uint8_t { clear, mark, count, order, add };
 
 /// All the threads that take one wide row. The end of the kernel is their barrier.
-struct WideWorker {
-  int rank;
-  int size;
+template <int Width>
+struct WideWorker : WorkerBase<WideWorker<Width>, Width> {
+  int own_part;
+  int all_parts;
 
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(int count, const Body& body) const {
-    for (std::int64_t i = rank; i < count; i += size) {
-      body(static_cast<int>(i));
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void barrier() const {}
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int part() const { return own_part; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int parts() const { return all_parts; }
+  KOKKOS_FORCEINLINE_FUNCTION static void barrier() {}
 };
 
 /// One step for one batch of wide rows, with up to `teams` teams to a row.
 template <class Index, class Offset, class Arithmetic>
 struct StepWideRows {
+  using Value = typename Arithmetic::value_type;
+  static constexpr int near_slots = 512;
+  static constexpr int scratch_bytes =
+      (near_slots * (sizeof(int) + sizeof(Value))) + Arena<int>::alignment;
+
   Operands<Index, Offset> operands;
+  RowTables<Index> tables;
   WideRow<Index>* rows;
   std::byte* memory;
   int teams;
@@ -110,7 +112,7 @@ struct StepWideRows {
       run(team, member, wide, HashedColumns<Index>(table, wide.slots));
     } else {
       const auto words = static_cast<int>(BitmapColumns<Index>::words_in(wide.bounds.span));
-      run(team, member, wide, BitmapColumns<Index>(table, wide.bounds.span, 0, words));
+      run(team, member, wide, BitmapColumns<Index, false>(table, wide.bounds.span, 0, words));
     }
   }
 
@@ -119,37 +121,76 @@ struct StepWideRows {
   KOKKOS_FORCEINLINE_FUNCTION void run(const Team& team, int member, WideRow<Index>& wide,
                                        const Columns& columns) const {
     using lanes = typename Team::lanes;
-    const WideWorker all{(member * team.size()) + team.rank(), wide.teams * team.size()};
-    const auto share = Share<Offset, std::int64_t>{operands.a.begin(wide.row), wide.length}
-                           .template split<lanes::width>(
-                               (member * team.parts()) + team.part(), wide.teams * team.parts(),
-                               wide.bounds.products, wide.bounds.longest_row);
+    const WideWorker<lanes::width> all{
+        {}, (member * team.parts()) + team.part(), wide.teams * team.parts()};
+    const RowWalk<lanes, Index, Offset, std::int64_t> walk{
+        operands, operands.a.begin(wide.row),
+        split<lanes::width>(wide.length, all.part(), all.parts(), wide.bounds.products,
+                            wide.bounds.longest_row)};
     switch (step) {
       case WideStep::clear:
         columns.clear(all);
-        if (values.c != nullptr) {
+        if constexpr (Arithmetic::with_values) {
           all.for_each(wide.nnz,
                        [&](int i) { values.c[row_map[wide.row] + i] = Arithmetic::zero(); });
         }
         break;
       case WideStep::mark:
-        mark_columns<lanes>(operands, share, columns);
+        walk.mark(columns);
         break;
       case WideStep::count: {
         RowCount sum;
         columns.count(all, sum);
         if (const int nnz = team.sum(sum.nnz); team.rank() == 0) {
           Kokkos::atomic_add(&wide.nnz, nnz);
+          Kokkos::atomic_add(tables.chunk_sums + (wide.row / tables.chunk_rows), std::int64_t{nnz});
           Kokkos::atomic_add(row_map + wide.row, static_cast<Offset>(nnz));
         }
         break;
       }
       case WideStep::order:
-        columns.order(team, entries == nullptr ? nullptr : entries + row_map[wide.row]);
+        columns.order(team, nullptr);
         break;
       case WideStep::add:
-        add_products<lanes>(operands, share, columns, values, values.c + row_map[wide.row]);
+        add(team, walk, columns, row_map[wide.row]);
         break;
+    }
+  }
+
+  /// The products bring their columns, since one team would take too long to write them all.
+  template <class Team, class Walk, class Columns>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Team& team, const Walk& walk, const Columns& columns,
+                                       Offset offset) const {
+    if constexpr (Arithmetic::with_values) {
+      // An entry with many terms would queue them at one address, so the first entries to come,
+      // which most likely include it, are summed in scratch.
+      using Add = typename Arithmetic::Add;
+      auto scratch = team.scratch();
+      const HashmapAccumulator<int, Value, Pow2Mask, Add> near(
+          scratch.template take<int>(near_slots), scratch.template take<Value>(near_slots),
+          scratch.template take<int>(1), near_slots);
+      near.clear(team);
+      walk.template terms<Packed>(values, [&](Index column, const Value& product, std::int64_t) {
+        const int place = columns.place(column);
+        const InsertResult result = near.slots().claim(place, 1);
+        if (result.slot != no_slot) {
+          near.merge(result.slot, product);
+        } else {
+          merge_globally<Add>(values.c + offset + place, product);
+        }
+        if (entries != nullptr && result.status != InsertStatus::merged) {
+          entries[offset + place] = column;
+        }
+      });
+      team.barrier();
+      team.for_each(near_slots, [&](int slot) {
+        if (near.occupied(slot)) {
+          merge_globally<Add>(values.c + offset + near.key(slot), near.value(slot));
+        }
+      });
+    } else {
+      walk.columns(
+          [&](Index column, std::int64_t) { entries[offset + columns.place(column)] = column; });
     }
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Keyfold/sparse/detail/Allocate.hpp>
-#include <Keyfold/spgemm/Semirings.hpp>
+
 #include <Keyfold/spgemm/Workspace.hpp>
 #include <Keyfold/spgemm/detail/team/Launch.hpp>
 #include <Keyfold/spgemm/detail/team/WideKernels.hpp>
@@ -19,6 +19,9 @@
 
 namespace Keyfold::detail::team {
 
+/// What the engine keeps in each buffer of a Workspace.
+enum Buffer : std::uint8_t { row_buffer, wide_row_buffer, wide_table_buffer, mask_buffer };
+
 /// The rows that fit no team's scratch, or that one team would take too long over. The host
 /// sorts them into batches whose tables share one block of global memory.
 template <class ExecutionSpace, class Matrix>
@@ -27,26 +30,28 @@ class WideRows {
   using Offset = typename Matrix::offset_type;
   using MemorySpace = typename Matrix::memory_space;
   using Row = WideRow<Index>;
-  using NoValues = Arithmetic<typename Matrix::value_type, PlusTimes>;
+  using NoValues = NoArithmetic<typename Matrix::value_type>;
 
  public:
   struct Context {
     ExecutionSpace exec;
     Device<ExecutionSpace> device;
     Operands<Index, Offset> operands;
+    RowTables<Index> tables;
     Offset* row_map;
   };
 
   /// Counts the `size` listed rows into the row map, and returns their entries.
-  std::int64_t count(const Context& context, const RowTables<Index>& tables, std::size_t size,
-                     bool sorted, std::size_t budget, Workspace<MemorySpace>& workspace) {
+  std::int64_t count(const Context& context, std::size_t size, bool sorted, std::size_t budget,
+                     Workspace<MemorySpace>& workspace) {
     rows_.resize(size);
-    device_rows_ = reinterpret_cast<Row*>(workspace.reserve(context.exec, 1, size * sizeof(Row)));
-    measure(context, tables, sorted);
+    device_rows_ = reinterpret_cast<Row*>(
+        workspace.reserve(context.exec, wide_row_buffer, size * sizeof(Row)));
+    measure(context, sorted);
     std::erase_if(rows_, [](const Row& row) { return row.bounds.products == 0; });
     std::ranges::sort(rows_, std::greater{}, [](const Row& row) { return row.bounds.products; });
-    budget_ = std::min<std::size_t>(budget, wide_batch_bytes);
-    memory_ = workspace.reserve(context.exec, 2, form_batches(context));
+    budget = std::min({budget, wide_batch_bytes, workspace.room_for(wide_table_buffer)});
+    memory_ = workspace.reserve(context.exec, wide_table_buffer, form_batches(context, budget));
     run(context, {WideStep::clear, WideStep::mark, WideStep::count}, nullptr, NoValues{});
     download(context.exec);
     std::int64_t nnz = 0;
@@ -58,22 +63,8 @@ class WideRows {
 
   template <class Arithmetic>
   void fill(const Context& context, Index* entries, const Arithmetic& values) const {
-    if (values.c == nullptr) {
-      run(context, {WideStep::clear, WideStep::mark, WideStep::order}, entries, values);
-    } else {
-      run(context, {WideStep::clear, WideStep::mark, WideStep::order, WideStep::add}, entries,
-          values);
-    }
-  }
-
-  /// Leaves out of later fills the rows for which `drop(length, products, nnz)` holds.
-  template <class Drop>
-  void drop_if(const Context& context, const Drop& drop) {
-    if (!rows_.empty()) {
-      std::erase_if(rows_,
-                    [&](const Row& row) { return drop(row.length, row.bounds.products, row.nnz); });
-      form_batches(context);
-    }
+    run(context, {WideStep::clear, WideStep::mark, WideStep::order, WideStep::add}, entries,
+        values);
   }
 
  private:
@@ -83,13 +74,12 @@ class WideRows {
     int teams;
   };
 
-  void measure(const Context& context, const RowTables<Index>& tables, bool sorted) {
+  void measure(const Context& context, bool sorted) {
     const auto size = static_cast<std::int64_t>(rows_.size());
     Kokkos::parallel_for(
-        "Keyfold::spgemm::list_wide_rows",
-        Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(context.exec, 0, size),
+        "Keyfold::spgemm::list_wide_rows", range(context.exec, size),
         ListWideRows<Index, Offset>{
-            context.operands.a, tables, {context.operands.b.columns, 0}, device_rows_});
+            context.operands.a, context.tables, {context.operands.b.columns, 0}, device_rows_});
     const auto teams = static_cast<int>(divide_up<std::int64_t>(4 * context.device.teams, size));
     launch("Keyfold::spgemm::measure_wide_rows", context.exec, context.device,
            static_cast<int>(size * teams), 0,
@@ -124,8 +114,7 @@ class WideRows {
   }
 
   /// Lays out the tables, sends the rows to the device, and returns the bytes of the largest batch.
-  std::size_t form_batches(const Context& context) {
-    batches_.clear();
+  std::size_t form_batches(const Context& context, std::size_t budget) {
     std::size_t largest = 0;
     std::size_t used = 0;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
@@ -135,7 +124,7 @@ class WideRows {
           row.bounds.products + row.length + static_cast<std::int64_t>(bytes / 64);
       row.teams = static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(
           std::clamp<std::int64_t>(work / wide_share, 1, 2 * context.device.teams))));
-      if (batches_.empty() || used + bytes > budget_) {
+      if (batches_.empty() || used + bytes > budget) {
         batches_.push_back({i, 0, 0});
         used = 0;
       }
@@ -153,13 +142,14 @@ class WideRows {
   template <class Arithmetic>
   void run(const Context& context, std::initializer_list<WideStep> steps, Index* entries,
            const Arithmetic& values) const {
+    using Kernel = StepWideRows<Index, Offset, Arithmetic>;
     for (const Batch& batch : batches_) {
       for (const WideStep step : steps) {
         const int teams = step == WideStep::order ? 1 : batch.teams;
-        launch("Keyfold::spgemm::wide_rows", context.exec, context.device, batch.size * teams, 0,
-               StepWideRows<Index, Offset, Arithmetic>{context.operands, device_rows_ + batch.first,
-                                                       memory_, teams, step, context.row_map,
-                                                       entries, values});
+        launch("Keyfold::spgemm::wide_rows", context.exec, context.device, batch.size * teams,
+               Kernel::scratch_bytes,
+               Kernel{context.operands, context.tables, device_rows_ + batch.first, memory_, teams,
+                      step, context.row_map, entries, values});
       }
     }
   }
@@ -168,7 +158,6 @@ class WideRows {
   std::vector<Batch> batches_;
   Row* device_rows_ = nullptr;
   std::byte* memory_ = nullptr;
-  std::size_t budget_ = 0;
 };
 
 }  // namespace Keyfold::detail::team

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <Keyfold/accumulator/Groups.hpp>
-#include <Keyfold/backend/Atomics.hpp>
 #include <Keyfold/backend/Lanes.hpp>
+#include <Keyfold/backend/Memory.hpp>
 #include <Keyfold/spgemm/detail/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/Tuning.hpp>
 
@@ -16,43 +16,45 @@
 
 namespace Keyfold::detail::team {
 
-/// Calls `use(i, item, before)` for each `item = load(i)` of nonzero `weigh(item)`, where `before`
-/// is the weight of the items before it. Returns the total, after a barrier.
-template <class Worker, class Load, class Weigh, class Use>
-KOKKOS_FORCEINLINE_FUNCTION int scan(const Worker& worker, int count, const Load& load,
-                                     const Weigh& weigh, const Use& use) {
+/// Calls `use(i, item, before)` for each `item = load(i)`, where `before` is the sum of `weigh`
+/// over the items before it. Items of no weight are passed over, unless `All`. Returns the total,
+/// after a barrier.
+template <bool All = false, class Worker, class Load, class Weigh, class Use>
+KOKKOS_FORCEINLINE_FUNCTION auto scan(const Worker& worker, int count, const Load& load,
+                                      const Weigh& weigh, const Use& use) {
   using lanes = typename Worker::lanes;
   using Item = decltype(load(0));
+  using Weight = decltype(weigh(Item{}));
+  using Total = decltype(Weight{} + 0);
   int first = 0;
   int last = count;
-  int before = 0;
-  int total = 0;
+  Total before = 0;
+  Total total = 0;
   if constexpr (Worker::is_team) {
-    const int slice = round_up(divide_up(count, worker.parts()), lanes::width);
+    const int slice = divide_up<unsigned>(count, worker.size()) * lanes::width;
     first = worker.part() * slice;
     last = Kokkos::min(first + slice, count);
+    KEYFOLD_DO_NOT_UNROLL
     for (int i = first + lanes::rank(); i < last; i += lanes::width) {
       total += weigh(load(i));
     }
-    worker.for_each_part(lanes::sum(total), [&, sum = 0](int part, int weight) mutable {
-      before = part == worker.part() ? sum : before;
-      total = sum += weight;
-    });
+    total = worker.sum_of_parts(lanes::sum(total), before);
   }
   KEYFOLD_DO_NOT_UNROLL
   for (; lanes::in_step(first < last); first += lanes::width) {
     const int i = first + lanes::rank();
     const Item item = i < last ? load(i) : Item{};
-    const auto weight = weigh(item);
-    const std::uint32_t votes = lanes::ballot(weight != 0);
-    if constexpr (std::same_as<decltype(weight), const bool>) {
-      if (weight) {
+    const Weight weight = weigh(item);
+    const bool wanted = All ? i < last : weight != 0;
+    const std::uint32_t votes = lanes::ballot(wanted);
+    if constexpr (std::same_as<Weight, bool>) {
+      if (wanted) {
         use(i, item, before + lanes::count_before(votes));
       }
       before += popcount(votes);
     } else if (lanes::in_step(votes != 0)) {
-      const int through = lanes::inclusive_sum(weight);
-      if (weight != 0) {
+      const Total through = lanes::inclusive_sum(weight);
+      if (wanted) {
         use(i, item, before + through - weight);
       }
       before += lanes::from(through, lanes::width - 1);
@@ -90,21 +92,21 @@ struct WorkerBase {
 
   template <std::integral T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(T value) const {
-    T result = 0;
-    self().for_each_part(lanes::sum(value), [&](int, T part) { result += part; });
-    return result;
+    return self().combine(lanes::sum(value), [](T& x, T y) { x += y; });
   }
 
-  template <std::integral T>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T min(T value) const {
-    self().for_each_part(lanes::min(value), [&](int, T part) { value = Kokkos::min(value, part); });
-    return value;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool any(bool vote) const {
+    return self().combine(lanes::ballot(vote), [](std::uint32_t& x, std::uint32_t y) { x |= y; }) !=
+           0;
   }
 
-  template <std::integral T>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T max(T value) const {
-    self().for_each_part(lanes::max(value), [&](int, T part) { value = Kokkos::max(value, part); });
-    return value;
+  /// Sets or clears every bit of an array from an Arena, padding included, 16 bytes at a time.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION void set_bits(T* array, int count, bool on) const {
+    constexpr int per_block = 16 / sizeof(T);
+    const std::uint32_t word = on ? ~0U : 0U;
+    self().for_each((static_cast<unsigned>(count) + per_block - 1) / per_block,
+                    [&](int i) { store_block(array + (i * per_block), word); });
   }
 
  private:
@@ -122,9 +124,9 @@ struct LaneWorker : WorkerBase<LaneWorker<Width>, Width> {
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int parts() { return 1; }
   KOKKOS_FORCEINLINE_FUNCTION static void barrier() { Lanes<Width>::barrier(); }
 
-  template <class T, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_each_part(T value, Visit visit) {
-    visit(0, value);
+  template <class T, class Join>
+  KOKKOS_FORCEINLINE_FUNCTION static T combine(const T& value, const Join& /*join*/) {
+    return value;
   }
 };
 
@@ -136,18 +138,19 @@ class TeamWorker : public WorkerBase<TeamWorker<ExecutionSpace>, lane_width<Exec
   static constexpr bool is_team = true;
   static constexpr int width = lane_width<ExecutionSpace>;
 
-  /// The scratch that the worker takes for itself, alignment included.
-  static constexpr int own_bytes = (groups_per_team * sizeof(std::int64_t)) + Arena<int>::alignment;
+  /// The scratch that the worker takes for itself: a post for each group, and room to align.
+  static constexpr int post_bytes = 32;
+  static constexpr int own_bytes = (groups_per_team * post_bytes) + Arena<int>::alignment;
 
   KOKKOS_FORCEINLINE_FUNCTION TeamWorker(const Handle& handle, int scratch_bytes)
-      : handle_(handle) {
+      : handle_(handle), part_(Lanes<width>::from(handle.team_rank(), 0)) {
     const int bytes = scratch_bytes + own_bytes - Arena<int>::alignment;
     void* memory = handle.team_scratch(0).get_shmem_aligned(bytes, Arena<int>::alignment);
     scratch_ = Arena<int>(assume_scratch(static_cast<std::byte*>(memory)), bytes);
-    mailbox_ = scratch_.take<std::int64_t>(groups_per_team);
+    mailbox_ = scratch_.take<std::byte>(groups_per_team * post_bytes);
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int part() const { return handle_.team_rank(); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int part() const { return part_; }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int parts() const {
     return width > 1 ? groups_per_team : handle_.team_size();
@@ -158,24 +161,57 @@ class TeamWorker : public WorkerBase<TeamWorker<ExecutionSpace>, lane_width<Exec
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Arena<int> scratch() const { return scratch_; }
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const { handle_.team_barrier(); }
 
-  /// Each group posts one value, and then every lane calls `visit(part, value)` for them in turn.
-  template <std::integral T, class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_part(T value, Visit visit) const {
+  /// Folds one value from each group with `join(T& into, const T& other)`.
+  template <class T, class Join>
+  KOKKOS_FORCEINLINE_FUNCTION T combine(const T& value, const Join& join) const {
+    const T* posts = post(value);
+    T result = posts[0];
+    if constexpr (width > 1) {
+      result = posts[Lanes<groups_per_team>::rank()];
+      KEYFOLD_UNROLL
+      for (int bit = 1; bit < groups_per_team; bit *= 2) {
+        join(result, Lanes<width>::from(result, Lanes<width>::rank() ^ bit));
+      }
+    } else {
+      for (int other = 1; other < parts(); ++other) {
+        join(result, posts[other]);
+      }
+    }
+    barrier();
+    return result;
+  }
+
+  /// Adds up one value from each group, and sets `before` to the sum over the earlier groups.
+  template <std::integral T>
+  KOKKOS_FORCEINLINE_FUNCTION T sum_of_parts(T value, T& before) const {
+    const T* posts = post(value);
+    T total = 0;
+    before = 0;
+    for (int other = Lanes<width>::rank(); other < parts(); other += width) {
+      total += posts[other];
+      before += other < part() ? posts[other] : 0;
+    }
+    before = Lanes<width>::sum(before);
+    barrier();
+    return Lanes<width>::sum(total);
+  }
+
+ private:
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION const T* post(const T& value) const {
+    static_assert(sizeof(T) <= post_bytes);
     T* posts = reinterpret_cast<T*>(mailbox_);
     if (Lanes<width>::rank() == 0) {
       posts[part()] = value;
     }
     barrier();
-    for (int other = 0; other < parts(); ++other) {
-      visit(other, posts[other]);
-    }
-    barrier();
+    return posts;
   }
 
- private:
   const Handle& handle_;
+  int part_;  ///< taken from one lane, which shows the compiler that branches on it do not diverge
   Arena<int> scratch_;
-  std::int64_t* mailbox_ = nullptr;
+  std::byte* mailbox_ = nullptr;
 };
 
 }  // namespace Keyfold::detail::team

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <Keyfold/backend/Memory.hpp>
+#include <Keyfold/spgemm/detail/Arena.hpp>
+#include <Keyfold/spgemm/detail/team/Recording.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+namespace Keyfold::detail::team {
+
+/// The numeric phase from a Recording, with a team to a task.
+template <class Offset, class Arithmetic>
+struct ReplayProducts {
+  using Value = typename Arithmetic::value_type;
+
+  Recording<Offset> recording;
+  Arithmetic values;
+  int ahead;  ///< the task that many further on starts soon, and is prefetched
+
+  /// The sum of an entry's products in some threads' slots, and whether the entry starts there.
+  struct Carry {
+    Value sum;
+    int closed;
+  };
+
+  [[nodiscard]] int scratch_bytes() const {
+    return Arena<int>::bytes_for<Value>(recording.position(recording.slots())) +
+           Arena<int>::bytes_for<Carry>(groups_per_team);
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    const std::int64_t thread = (std::int64_t{team.index()} * team.size()) + team.rank();
+    const Task<Offset> task = recording.tasks[team.index()];
+    const Guide guide = recording.guides[thread];
+    const Moves moves = load_once(recording.moves + thread);
+    if (ahead < team.teams() - team.index()) {
+      prefetch_global(recording.moves + thread + (ahead * team.size()));
+      prefetch_global(recording.guides + thread + (ahead * team.size()));
+      prefetch_global(recording.tasks + team.index() + ahead);
+    }
+    auto scratch = team.scratch();
+    Value* line = scratch.template take<Value>(recording.position(recording.slots()));
+    multiply(team, task, guide, moves, line);
+    team.barrier();
+    add_up(team, guide, task.products, line, scratch.template take<Carry>(groups_per_team));
+    if (task.overflow > 0) {
+      add_overflow(team, task, line[recording.position(task.entries - 1)]);
+    }
+    team.barrier();
+    Value* out = values.c + task.first_entry;
+    team.for_each(task.entries, [&](int i) { out[i] = line[recording.position(i)]; });
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value product(Run run, int number) const {
+    return Arithmetic::multiply(values.a[run.a], values.b[run.b_shift + number]);
+  }
+
+  /// Lanes past the end repeat the last product, since a branch would hold up the loads.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void multiply(const Team& team, const Task<Offset>& task, Guide guide,
+                                            const Moves& moves, Value* line) const {
+    using lanes = typename Team::lanes;
+
+    const int first = (team.part() * lanes::width * slots_per_thread) + lanes::rank();
+    const Run* task_runs = recording.runs + task.first_run;
+    int runs_before = lanes::from(guide.runs(), 0);
+    if (first - lanes::rank() >= task.products) {
+      return;
+    }
+    Run runs[slots_per_thread];
+    Value products[slots_per_thread];
+    KEYFOLD_UNROLL
+    for (int i = 0; i < slots_per_thread; ++i) {
+      const std::uint32_t starters = lanes::ballot((moves.items[i] & Moves::starts_run) != 0);
+      runs[i] = task_runs[runs_before + popcount(starters << (31 - lanes::rank())) - 1];
+      runs_before += popcount(starters);
+    }
+    KEYFOLD_UNROLL
+    for (int i = 0; i < slots_per_thread; ++i) {
+      products[i] = product(runs[i], Kokkos::min(first + (i * lanes::width), task.products - 1));
+      keep_here(products[i]);
+    }
+    KEYFOLD_UNROLL
+    for (int i = 0; i < slots_per_thread; ++i) {
+      if (first + (i * lanes::width) < task.products) {
+        line[moves.items[i] & ~Moves::starts_run] = products[i];
+      }
+    }
+  }
+
+  /// Replaces the products in `line` by the sums of the entries.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void add_up(const Team& team, Guide guide, int count, Value* line,
+                                          Carry* posts) const {
+    const int first = team.rank() * slots_per_thread;
+    const Value* terms = line + recording.position(first);
+    const std::uint32_t ends = guide.ends();
+    Value sums[slots_per_thread];
+    Value open = Arithmetic::zero();
+    KEYFOLD_UNROLL
+    for (int i = 0; i < slots_per_thread; ++i) {
+      sums[i] = Arithmetic::add(open, first + i < count ? terms[i] : Arithmetic::zero());
+      open = (ends >> i & 1) != 0 ? Arithmetic::zero() : sums[i];
+    }
+    const Value carried = carry_in(team, open, ends != 0, posts);
+    int entry = guide.entries();
+    KEYFOLD_UNROLL
+    for (int i = 0; i < slots_per_thread; ++i) {
+      if ((ends >> i & 1) != 0) {
+        line[recording.position(entry++)] = sums[i];
+      }
+    }
+    if (ends != 0) {
+      Value& sum = line[recording.position(guide.entries())];
+      sum = Arithmetic::add(carried, sum);
+    }
+  }
+
+  /// What earlier threads hold of the entry that is open at this thread's first slot: a scan that
+  /// restarts at each end. It has a barrier.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION static Value carry_in(const Team& team, Value open, bool ends,
+                                                    Carry* posts) {
+    using lanes = typename Team::lanes;
+    const int lane = lanes::rank();
+    const std::uint32_t enders = lanes::ballot(ends);
+    // How many lanes back the entry that is open after this lane's slots reaches.
+    const int reach = lane - Kokkos::max(lanes::rank_of_last(enders), 0);
+    KEYFOLD_DO_NOT_UNROLL
+    for (int distance = 1; lanes::ballot(distance <= reach) != 0; distance *= 2) {
+      const Value before = lanes::from(open, lane - distance);
+      open = distance <= reach ? Arithmetic::add(before, open) : open;
+    }
+    if (lane == lanes::width - 1) {
+      posts[team.part()] = {open, enders != 0};
+    }
+    const Value before = lanes::from(open, lane - 1);
+    Value carried = lane == 0 ? Arithmetic::zero() : before;
+    team.barrier();
+    bool closed = lanes::count_before(enders) != 0;
+    KEYFOLD_DO_NOT_UNROLL
+    for (int part = team.part() - 1; part >= 0 && !closed; --part) {
+      carried = Arithmetic::add(posts[part].sum, carried);
+      closed = posts[part].closed != 0;
+    }
+    return carried;
+  }
+
+  /// Sums the task's last entry, which has no slots.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void add_overflow(const Team& team, const Task<Offset>& task,
+                                                Value& last) const {
+    using lanes = typename Team::lanes;
+    Value sum = Arithmetic::zero();
+    const Run* runs = recording.runs + task.first_run - task.overflow;
+    for (std::int64_t i = team.rank(); i < task.overflow; i += team.size()) {
+      sum = Arithmetic::add(sum, product(runs[i], 0));
+    }
+    const auto join = [](Value& x, const Value& y) { x = Arithmetic::add(x, y); };
+    for (int bit = 1; bit < lanes::width; bit *= 2) {
+      join(sum, lanes::from(sum, lanes::rank() ^ bit));
+    }
+    sum = team.combine(sum, join);
+    if (team.rank() == 0) {
+      last = sum;
+    }
+  }
+};
+
+}  // namespace Keyfold::detail::team
