@@ -11,6 +11,9 @@
 #include <utility>
 
 namespace Keyfold {
+namespace detail {
+struct WithoutValues {};
+}  // namespace detail
 
 /// A 32- or 64-bit integer, signed or not: what columns and row offsets are stored in.
 template <class T>
@@ -33,28 +36,39 @@ class CsrMatrix {
   using row_map_type = Kokkos::View<const Offset*, MemorySpace>;
   using entries_type = Kokkos::View<const Index*, MemorySpace>;
   using values_type = Kokkos::View<Value*, MemorySpace>;
+  using writable_entries_type = Kokkos::View<Index*, MemorySpace>;
 
   /// A matrix of no rows and no columns.
   CsrMatrix() = default;
 
   /// `row_map` has `rows + 1` offsets; it may be empty if there are no rows.
   /// Throws std::invalid_argument if the extents do not fit together or do not fit their types.
+  template <std::convertible_to<entries_type> Entries = entries_type>
   CsrMatrix(std::integral auto rows, std::integral auto columns, row_map_type row_map,
-            entries_type entries, values_type values)
-      : rows_(checked<Index>(rows, "the number of rows")),
-        columns_(checked<Index>(columns, "the number of columns")),
-        nnz_(checked<Offset>(entries.size(), "the number of entries")),
-        row_map_(std::move(row_map)),
-        entries_(std::move(entries)),
-        values_(std::move(values)) {
-    const bool needs_no_row_map = rows_ == 0 && nnz_ == 0 && row_map_.size() == 0;
-    if (row_map_.size() != static_cast<std::size_t>(rows_) + 1 && !needs_no_row_map) {
-      refuse("the row map has " + std::to_string(row_map_.size()) + " offsets for " +
-             std::to_string(rows_) + " rows; it needs one more than the rows");
+            const Entries& entries, values_type values)
+      : CsrMatrix(detail::WithoutValues{}, rows, columns, std::move(row_map), entries) {
+    values_ = std::move(values);
+    if constexpr (!std::is_const_v<typename Entries::value_type>) {
+      writable_entries_ = entries;
     }
     if (values_.size() != entries_.size()) {
       refuse("there are " + std::to_string(entries_.size()) + " entries but " +
              std::to_string(values_.size()) + " values");
+    }
+  }
+
+  /// For Keyfold's own use, where no values are read.
+  CsrMatrix(detail::WithoutValues, std::integral auto rows, std::integral auto columns,
+            row_map_type row_map, entries_type entries)
+      : rows_(checked<Index>(rows, "the number of rows")),
+        columns_(checked<Index>(columns, "the number of columns")),
+        nnz_(checked<Offset>(entries.size(), "the number of entries")),
+        row_map_(std::move(row_map)),
+        entries_(std::move(entries)) {
+    const bool needs_no_row_map = rows_ == 0 && nnz_ == 0 && row_map_.size() == 0;
+    if (row_map_.size() != static_cast<std::size_t>(rows_) + 1 && !needs_no_row_map) {
+      refuse("the row map has " + std::to_string(row_map_.size()) + " offsets for " +
+             std::to_string(rows_) + " rows; it needs one more than the rows");
     }
   }
 
@@ -64,6 +78,10 @@ class CsrMatrix {
   [[nodiscard]] KOKKOS_FUNCTION const row_map_type& row_map() const { return row_map_; }
   [[nodiscard]] KOKKOS_FUNCTION const entries_type& entries() const { return entries_; }
   [[nodiscard]] KOKKOS_FUNCTION const values_type& values() const { return values_; }
+
+  /// The entries, if they were given as a writable View, or else an empty View. Those of a plan's
+  /// result belong to the plan, and are not.
+  [[nodiscard]] const writable_entries_type& writable_entries() const { return writable_entries_; }
 
  private:
   [[noreturn]] static void refuse(const std::string& cause) {
@@ -84,6 +102,7 @@ class CsrMatrix {
   Offset nnz_ = 0;
   row_map_type row_map_;
   entries_type entries_;
+  writable_entries_type writable_entries_;
   values_type values_;
 };
 

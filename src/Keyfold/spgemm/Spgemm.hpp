@@ -1,38 +1,82 @@
 #pragma once
 
 #include <Keyfold/sparse/CsrMatrix.hpp>
+#include <Keyfold/spgemm/Mask.hpp>
+#include <Keyfold/spgemm/Options.hpp>
 #include <Keyfold/spgemm/Semirings.hpp>
 #include <Keyfold/spgemm/Workspace.hpp>
-#include <Keyfold/spgemm/detail/Checks.hpp>
 #include <Keyfold/spgemm/detail/Engine.hpp>
+#include <Keyfold/spgemm/detail/Prepared.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <optional>
+
 namespace Keyfold {
+namespace detail {
+
+/// With a null `workspace`, it makes one.
+template <class Semiring, class ExecutionSpace, class Matrix, class AnyMask>
+Matrix multiply(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, const AnyMask& mask,
+                Workspace<typename Matrix::memory_space>* workspace, const SpgemmOptions& asked) {
+  const Kokkos::Profiling::ScopedRegion region("Keyfold::spgemm");
+  SpgemmOptions options = admit(A, B, asked);
+  const Matrix a = apply(exec, options.op_a, "Keyfold::spgemm: A", A);
+  const Matrix b = apply(exec, options.op_b, "Keyfold::spgemm: B", B);
+  const bool frees = workspace == nullptr || is_mask<AnyMask> || options.op_a != Operation::none ||
+                     options.op_b != Operation::none;
+  Workspace<typename Matrix::memory_space> own;
+  auto& memory = workspace != nullptr ? *workspace : own;
+  return with_mask(exec, mask, a, b, options, [&](const auto& pattern) {
+    memory.set_limit(exec, options.workspace_bytes);
+    Matrix C = Engine<ExecutionSpace, Matrix>::template multiply<Semiring>(exec, a, b, pattern,
+                                                                           options, memory);
+    if (frees) {
+      exec.fence("Keyfold::spgemm::release");
+    }
+    return C;
+  });
+}
+
+}  // namespace detail
 
 /// C = A·B, with sorted rows. An entry that cancels to zero is kept.
 ///
-/// All work runs on `exec`, and may still be running on return. Throws std::invalid_argument for
-/// a malformed matrix or shapes that do not fit, std::overflow_error if nnz(C) passes the offset
-/// type, and AllocationError. A and B are only read.
+/// All work runs on `exec`, which it waits for. Throws std::invalid_argument for a malformed matrix
+/// or shapes that do not fit, std::overflow_error if nnz(C) passes the offset type, and
+/// AllocationError. A and B are only read.
 template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
   requires SemiringFor<Semiring, typename Matrix::value_type>
 [[nodiscard]] Matrix spgemm(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-                            Workspace<typename Matrix::memory_space>& workspace) {
-  const Kokkos::Profiling::ScopedRegion region("Keyfold::spgemm");
-  detail::check_shapes(A, B);
-  return detail::Engine<ExecutionSpace, Matrix>::template multiply<Semiring>(exec, A, B, workspace);
+                            const SpgemmOptions& options = {}) {
+  return detail::multiply<Semiring>(exec, A, B, detail::NoMask{}, nullptr, options);
 }
 
-/// As above, with a workspace of its own. It waits for `exec` before it frees that.
+/// As above, in the caller's working memory. It may still be running on return.
 template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
   requires SemiringFor<Semiring, typename Matrix::value_type>
-[[nodiscard]] Matrix spgemm(const ExecutionSpace& exec, const Matrix& A, const Matrix& B) {
-  Workspace<typename Matrix::memory_space> workspace;
-  Matrix C = spgemm<Semiring>(exec, A, B, workspace);
-  exec.fence("Keyfold::spgemm::release_workspace");
-  return C;
+[[nodiscard]] Matrix spgemm(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                            Workspace<typename Matrix::memory_space>& workspace,
+                            const SpgemmOptions& options = {}) {
+  return detail::multiply<Semiring>(exec, A, B, detail::NoMask{}, &workspace, options);
+}
+
+/// The entries of A·B that `mask` admits. It waits for `exec`.
+template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
+  requires SemiringFor<Semiring, typename Matrix::value_type>
+[[nodiscard]] Matrix spgemm(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                            const MaskFor<Matrix>& mask, const SpgemmOptions& options = {}) {
+  return detail::multiply<Semiring>(exec, A, B, mask, nullptr, options);
+}
+
+template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
+  requires SemiringFor<Semiring, typename Matrix::value_type>
+[[nodiscard]] Matrix spgemm(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                            const MaskFor<Matrix>& mask,
+                            Workspace<typename Matrix::memory_space>& workspace,
+                            const SpgemmOptions& options = {}) {
+  return detail::multiply<Semiring>(exec, A, B, mask, &workspace, options);
 }
 
 }  // namespace Keyfold

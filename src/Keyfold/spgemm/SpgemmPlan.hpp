@@ -1,11 +1,12 @@
 #pragma once
 
 #include <Keyfold/sparse/CsrMatrix.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
+#include <Keyfold/sparse/PlannedResult.hpp>
+#include <Keyfold/spgemm/Mask.hpp>
 #include <Keyfold/spgemm/Options.hpp>
 #include <Keyfold/spgemm/Semirings.hpp>
-#include <Keyfold/spgemm/detail/Checks.hpp>
 #include <Keyfold/spgemm/detail/Engine.hpp>
+#include <Keyfold/spgemm/detail/Prepared.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -15,66 +16,65 @@
 
 namespace Keyfold {
 
-/// The part of C = A·B that depends on the patterns alone, for products whose values change.
-///
-/// A plan keeps what it needs of the patterns, so A and B may be freed. It can be moved, and it
-/// runs one `numeric` at a time.
+/// A product whose values change. PlannedResult has the contract; the constructors throw as spgemm
+/// does.
 template <class ExecutionSpace, SparseMatrix Matrix>
   requires ExecutionSpaceFor<ExecutionSpace, Matrix>
-class SpgemmPlan {
+class SpgemmPlan : public PlannedResult<Matrix> {
  public:
-  /// The symbolic phase. It reads no values, waits for `exec`, and throws as spgemm does.
   SpgemmPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
              const SpgemmOptions& options = {})
-      : a_(detail::extents_of(A)), b_(detail::extents_of(B)), plan_(build(exec, A, B, options)) {}
+      : SpgemmPlan(Region("Keyfold::SpgemmPlan::symbolic"), exec, A, B, detail::NoMask{},
+                   detail::admit(A, B, options)) {}
 
-  /// C's pattern, with sorted rows.
-  [[nodiscard]] typename Matrix::row_map_type row_map() const { return plan_.row_map(); }
-  [[nodiscard]] typename Matrix::entries_type entries() const { return plan_.entries(); }
-  [[nodiscard]] std::size_t nnz() const { return entries().size(); }
+  SpgemmPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+             const MaskFor<Matrix>& mask, const SpgemmOptions& options = {})
+      : SpgemmPlan(Region("Keyfold::SpgemmPlan::symbolic"), exec, A, B, mask,
+                   detail::admit(A, B, options)) {}
 
-  /// The number of multiplications in one product.
+  /// The number of multiplications in the product, were there no mask.
   [[nodiscard]] std::int64_t products() const { return plan_.products(); }
 
   /// The memory that the plan holds, besides C's pattern.
-  [[nodiscard]] std::size_t bytes() const { return plan_.bytes(); }
+  [[nodiscard]] std::size_t bytes() const { return plan_.bytes() + op_a_.bytes() + op_b_.bytes(); }
 
-  /// A matrix that shares the plan's pattern, with values of its own for `numeric` to set.
-  [[nodiscard]] Matrix make_result(const ExecutionSpace& exec) const {
-    return Matrix(a_.rows, b_.columns, row_map(), entries(),
-                  detail::allocate<typename Matrix::value_type, typename Matrix::memory_space>(
-                      exec, "Keyfold::spgemm::values", nnz()));
-  }
-
-  /// Sets C's values to those of A·B. It allocates nothing and does not wait.
-  ///
-  /// A and B have the planned patterns, and C the plan's; only their values are used. Throws
-  /// std::invalid_argument, with C untouched, if a shape or an entry count is not the planned
-  /// one, or if C's values overlap A's or B's.
   template <SemiringFor<typename Matrix::value_type> Semiring = PlusTimes>
   void numeric(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
                const Matrix& C) const {
-    const Kokkos::Profiling::ScopedRegion region("Keyfold::SpgemmPlan::numeric");
-    detail::check_planned("A", A, a_);
-    detail::check_planned("B", B, b_);
-    detail::check_planned("C", C, {a_.rows, b_.columns, nnz()});
-    detail::check_apart(C, "A", A);
-    detail::check_apart(C, "B", B);
-    plan_.template numeric<Semiring>(exec, A.values().data(), B.values().data(), C.values().data());
+    const Region region("Keyfold::SpgemmPlan::numeric");
+    this->check("Keyfold::SpgemmPlan::numeric", {{"A", A, a_}, {"B", B, b_}}, C);
+    const auto* a = op_a_.values(exec, A);
+    plan_.template numeric<Semiring>(exec, a, op_b_.values(exec, B), C.values().data());
   }
 
  private:
+  using Region = Kokkos::Profiling::ScopedRegion;
   using Plan = typename detail::Engine<ExecutionSpace, Matrix>::Plan;
 
+  template <class AnyMask>
+  SpgemmPlan(const Region& /*open*/, const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+             const AnyMask& mask, const SpgemmOptions& options)
+      : a_(detail::extents_of(A)),
+        b_(detail::extents_of(B)),
+        op_a_(exec, options.op_a, "Keyfold::spgemm: A", A),
+        op_b_(exec, options.op_b, "Keyfold::spgemm: B", B),
+        plan_(build(exec, op_a_.pattern(A), op_b_.pattern(B), mask, options)) {
+    this->set_result(op_a_.pattern(A).rows(), op_b_.pattern(B).columns(), plan_.row_map(),
+                     plan_.entries());
+  }
+
+  template <class AnyMask>
   static Plan build(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-                    const SpgemmOptions& options) {
-    const Kokkos::Profiling::ScopedRegion region("Keyfold::SpgemmPlan::symbolic");
-    detail::check_shapes(A, B);
-    return Plan(exec, A, B, options);
+                    const AnyMask& mask, SpgemmOptions options) {
+    return detail::with_mask(exec, mask, A, B, options, [&](const auto& pattern) {
+      return Plan(exec, A, B, pattern, options);
+    });
   }
 
   detail::Extents a_;
   detail::Extents b_;
+  detail::PlannedOperation<ExecutionSpace, Matrix> op_a_;
+  detail::PlannedOperation<ExecutionSpace, Matrix> op_b_;
   Plan plan_;
 };
 

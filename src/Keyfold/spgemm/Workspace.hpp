@@ -6,8 +6,22 @@
 
 #include <array>
 #include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
 
 namespace Keyfold {
+namespace detail {
+
+inline void check_workspace(std::size_t needed, std::size_t limit) {
+  if (needed > limit) {
+    throw AllocationError("Keyfold::spgemm: the product needs at least " +
+                          std::to_string(needed - limit) +
+                          " bytes more than workspace_bytes allows");
+  }
+}
+
+}  // namespace detail
 
 /// Working memory that carries over from one product to the next, so that a product allocates
 /// only its result. It grows as needed. Use it on one execution space instance at a time, and
@@ -17,7 +31,7 @@ template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class Workspace {
  public:
   /// A product learns its needs in stages, and so has a few buffers that grow separately.
-  static constexpr int buffer_count = 3;
+  static constexpr int buffer_count = 4;
 
   Workspace() = default;
   Workspace(const Workspace&) = delete;
@@ -35,11 +49,32 @@ class Workspace {
     return sum;
   }
 
-  /// For Keyfold's own use: one of the buffers, with at least `bytes` of unspecified content.
+  // The rest is for Keyfold's own use.
+
+  [[nodiscard]] std::size_t limit() const { return limit_; }
+
+  /// Sets the limit for the next product, and lets go of all memory if there is one, since how it
+  /// is shared among the buffers suited another product.
+  template <class ExecutionSpace>
+  void set_limit(const ExecutionSpace& exec, std::optional<std::size_t> limit) {
+    limit_ = limit.value_or(no_limit);
+    if (limit && bytes() > 0) {
+      exec.fence("Keyfold::Workspace::shrink");
+      buffers_ = {};
+    }
+  }
+
+  /// The most that `reserve` can give for one buffer.
+  [[nodiscard]] std::size_t room_for(int which) const {
+    return limit_ - (bytes() - buffers_.at(which).size());
+  }
+
+  /// One of the buffers, with at least `bytes` of unspecified content.
   template <class ExecutionSpace>
   std::byte* reserve(const ExecutionSpace& exec, int which, std::size_t bytes) {
     auto& buffer = buffers_.at(which);
     if (buffer.size() < bytes) {
+      detail::check_workspace(limit_ - room_for(which) + bytes, limit_);
       if (buffer.size() > 0) {
         exec.fence("Keyfold::Workspace::grow");
         buffer = {};
@@ -50,7 +85,10 @@ class Workspace {
   }
 
  private:
+  static constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
   std::array<Kokkos::View<std::byte*, MemorySpace>, buffer_count> buffers_;
+  std::size_t limit_ = no_limit;
 };
 
 }  // namespace Keyfold

@@ -18,6 +18,9 @@ struct Findings {
   std::int64_t faults = 0;     ///< offsets and columns that are out of range or out of order
   std::int64_t descents = 0;   ///< entries whose column does not pass the one before, in a row
   std::int64_t tile_runs = 0;  ///< runs of neighbouring entries that share a tile
+  std::int64_t long_rows = 0;  ///< rows of more than long_row entries
+
+  static constexpr unsigned long_row = 1024;
 
   /// Whether every row is sorted, with no repeated column.
   [[nodiscard]] KOKKOS_FUNCTION bool sorted() const { return descents == 0; }
@@ -57,6 +60,7 @@ struct InspectPatterns {
     sum.faults += part.faults;
     sum.descents += part.descents;
     sum.tile_runs += part.tile_runs;
+    sum.long_rows += part.long_rows;
   }
 
  private:
@@ -79,13 +83,20 @@ struct InspectPatterns {
       faults += pattern.row_map != nullptr &&
                 (pattern.row_map[0] != 0 || pattern.row_map[pattern.rows] != pattern.nnz);
     }
-    const auto last = Kokkos::min(first + grain + 1, static_cast<std::int64_t>(nnz));
-    for (std::int64_t i = first + 1; i < last; ++i) {
-      const auto column = static_cast<UnsignedIndex>(entries[i]);
-      const auto before = static_cast<UnsignedIndex>(entries[i - 1]);
-      faults += column >= columns;
-      descents += column <= before;
-      tile_runs += (column ^ before) >= tile_width;
+    const auto compare = [&](std::int64_t count) {
+      for (int i = 0; i < count; ++i) {
+        const auto column = static_cast<UnsignedIndex>(entries[first + i + 1]);
+        const auto before = static_cast<UnsignedIndex>(entries[first + i]);
+        faults += column >= columns;
+        descents += column <= before;
+        tile_runs += (column ^ before) >= tile_width;
+      }
+    };
+    // A constant count lets a GPU issue all its loads at once.
+    if (const std::int64_t left = static_cast<std::int64_t>(nnz) - 1 - first; left >= grain) {
+      compare(grain);
+    } else {
+      compare(left);
     }
     // The loop above took each step from one row to the next for a step within a row.
     const auto last_row = Kokkos::min(first + grain, static_cast<std::int64_t>(pattern.rows));
@@ -93,6 +104,7 @@ struct InspectPatterns {
       const auto begin = static_cast<UnsignedOffset>(pattern.row_map[row]);
       const auto end = static_cast<UnsignedOffset>(pattern.row_map[row + 1]);
       faults += end < begin || end > nnz;
+      sum.long_rows += end - begin > Findings::long_row;
       if (0 < begin && begin < end && end <= nnz) {
         descents -= entries[begin] <= entries[begin - 1];
       }

@@ -1,42 +1,33 @@
 #pragma once
 
 #include <Keyfold/sparse/CsrMatrix.hpp>
+#include <Keyfold/sparse/Operation.hpp>
+#include <Keyfold/sparse/detail/Checks.hpp>
 #include <Keyfold/sparse/detail/Inspect.hpp>
+#include <Keyfold/spgemm/Options.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <limits>
 #include <stdexcept>
 #include <string>
-#include <utility>
 
 namespace Keyfold::detail {
 
-struct Extents {
-  std::size_t rows = 0;
-  std::size_t columns = 0;
-  std::size_t nnz = 0;
-
-  bool operator==(const Extents&) const = default;
-
-  [[nodiscard]] std::string shape() const {
-    return std::to_string(rows) + " x " + std::to_string(columns);
-  }
-};
-
 template <SparseMatrix Matrix>
-Extents extents_of(const Matrix& matrix) {
-  return {static_cast<std::size_t>(matrix.rows()), static_cast<std::size_t>(matrix.columns()),
-          static_cast<std::size_t>(matrix.nnz())};
+Extents extents_of(const Matrix& matrix, Operation operation) {
+  const Extents own = extents_of(matrix);
+  return operation == Operation::none ? own : Extents{own.columns, own.rows, own.nnz};
 }
 
 template <SparseMatrix Matrix>
-void check_shapes(const Matrix& A, const Matrix& B) {
-  if (A.columns() != B.rows()) {
-    throw std::invalid_argument("Keyfold::spgemm: A is " + extents_of(A).shape() + " and B is " +
-                                extents_of(B).shape() +
-                                ", but A needs as many columns as B has rows");
+void check_shapes(const Matrix& A, const Matrix& B, const SpgemmOptions& options) {
+  const Extents a = extents_of(A, options.op_a);
+  const Extents b = extents_of(B, options.op_b);
+  const auto name = [](const std::string& letter, Operation operation) {
+    return operation == Operation::none ? letter : letter + "'s transpose";
+  };
+  if (a.columns != b.rows) {
+    throw std::invalid_argument("Keyfold::spgemm: " + name("A", options.op_a) + " is " + a.shape() +
+                                " and " + name("B", options.op_b) + " is " + b.shape() +
+                                ", but the first needs as many columns as the second has rows");
   }
 }
 
@@ -48,36 +39,17 @@ template <class ExecutionSpace, SparseMatrix Matrix>
   throw std::invalid_argument("Keyfold::spgemm: A or B changed while it was being read");
 }
 
-template <class Offset>
-void check_nnz_fits(std::int64_t nnz) {
-  if (!std::in_range<Offset>(nnz)) {
-    throw std::overflow_error("Keyfold::spgemm: C has " + std::to_string(nnz) +
-                              " entries, but its offset type holds at most " +
-                              std::to_string(std::numeric_limits<Offset>::max()) +
-                              "; use 64-bit offsets, the fourth parameter of CsrMatrix");
+/// Checks both patterns, waits, and returns what was found of B.
+template <class ExecutionSpace, SparseMatrix Matrix>
+Findings check_operands(const ExecutionSpace& exec, const Matrix& A, const Matrix& B) {
+  const InspectPatterns<ExecutionSpace, typename Matrix::index_type, typename Matrix::offset_type>
+      inspect{pattern_of(B), pattern_of(A) == pattern_of(B) ? PatternOf<Matrix>{} : pattern_of(A)};
+  Findings findings;
+  Kokkos::parallel_reduce("Keyfold::spgemm::inspect", inspect.policy(exec), inspect, findings);
+  if (findings.faults != 0) {
+    refuse_operands(exec, A, B);
   }
-}
-
-template <SparseMatrix Matrix>
-void check_planned(const char* name, const Matrix& matrix, const Extents& planned) {
-  if (const Extents given = extents_of(matrix); given != planned) {
-    throw std::invalid_argument(std::string("Keyfold::SpgemmPlan::numeric: ") + name + " is " +
-                                given.shape() + " with " + std::to_string(given.nnz) +
-                                " entries, but the plan is for " + planned.shape() + " with " +
-                                std::to_string(planned.nnz));
-  }
-}
-
-template <SparseMatrix Matrix>
-void check_apart(const Matrix& C, const char* name, const Matrix& operand) {
-  const auto starts_inside = [](const auto& x, const auto& y) {
-    return x.size() > 0 && !std::less{}(x.data(), y.data()) &&
-           std::less{}(x.data(), y.data() + y.size());
-  };
-  if (starts_inside(C.values(), operand.values()) || starts_inside(operand.values(), C.values())) {
-    throw std::invalid_argument(std::string("Keyfold::SpgemmPlan::numeric: C's values overlap ") +
-                                name + "'s, and a product cannot be formed in place");
-  }
+  return findings;
 }
 
 }  // namespace Keyfold::detail

@@ -21,7 +21,9 @@ struct Operands {
 template <class Value, class Semiring>
 struct Arithmetic {
   using value_type = Value;
+  using semiring_type = Semiring;
   using Add = typename Semiring::Add;
+  static constexpr bool with_values = true;
 
   const Value* a = nullptr;
   const Value* b = nullptr;
@@ -36,6 +38,15 @@ struct Arithmetic {
   KOKKOS_FORCEINLINE_FUNCTION static Value add(const Value& x, const Value& y) {
     return Add{}(x, y);
   }
+};
+
+/// Stands in for Arithmetic where only C's columns are wanted.
+template <class Value>
+struct NoArithmetic {
+  using value_type = Value;
+  static constexpr bool with_values = false;
+
+  Value* c = nullptr;
 };
 
 /// The memory of a matrix of this type and size.
@@ -55,8 +66,8 @@ std::size_t product_bytes(const Matrix& A, const Matrix& B, std::size_t nnz) {
 template <SparseMatrix Matrix>
 std::size_t reuse_budget(const SpgemmOptions& options, const Matrix& A, const Matrix& B,
                          std::size_t nnz) {
-  // Enough for two bytes a product at the 18 products an entry of 3-D elasticity, twice over.
-  constexpr std::size_t default_multiple = 4;
+  // Enough to record finite elements of up to about 25 products to an entry of C.
+  constexpr std::size_t default_multiple = 6;
   return options.reuse_bytes.value_or(default_multiple * product_bytes(A, B, nnz));
 }
 

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <Keyfold/sparse/detail/Allocate.hpp>
+#include <Keyfold/sparse/detail/Checks.hpp>
+#include <Keyfold/sparse/detail/Inspect.hpp>
+#include <Keyfold/sparse/detail/Loops.hpp>
+#include <Keyfold/spgemm/detail/Prepared.hpp>
+#include <Keyfold/spgemm/detail/RoundedProduct.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+// I − ωD⁻¹A as a matrix. Each row is its 1 and then A's row: a product sums a repeated column.
+
+namespace Keyfold::detail {
+
+template <class Index, class Offset>
+struct WriteSmootherPattern {
+  Pattern<Index, Offset> a;
+  Offset* row_map;
+  Index* entries;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t row) const {
+    row_map[row] = row == 0 ? 0 : a.row_map[row] + static_cast<Offset>(row);
+    if (row < static_cast<std::int64_t>(a.rows)) {
+      entries[row_map[row]] = static_cast<Index>(row);
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(Index row, Offset entry) const {
+    entries[entry + row + 1] = a.entries[entry];
+  }
+};
+
+template <class Value, class Index, class Offset>
+struct WriteSmootherValues {
+  Pattern<Index, Offset> smoother;
+  Value omega;
+  const Value* inverse_diagonal;
+  const Value* a;
+  Value* values;
+
+  KOKKOS_FUNCTION void operator()(Index row, Offset entry) const {
+    const Value weight = rounded_product(PlusTimes{}, -omega, inverse_diagonal[row]);
+    values[entry] = entry == smoother.begin(row)
+                        ? Value{1}
+                        : rounded_product(PlusTimes{}, weight, a[entry - row - 1]);
+  }
+};
+
+/// The smoother's pattern, with room for its values, which it charges to `options`.
+template <class ExecutionSpace, SparseMatrix Matrix>
+Matrix make_smoother(const ExecutionSpace& exec, const Matrix& A, SpgemmOptions& options) {
+  using Index = typename Matrix::index_type;
+  using Offset = typename Matrix::offset_type;
+  using Space = typename Matrix::memory_space;
+  if (A.rows() != A.columns()) {
+    throw std::invalid_argument("Keyfold::jacobi: A is " + extents_of(A).shape() + ", not square");
+  }
+  if (options.op_a != Operation::none) {
+    throw std::invalid_argument("Keyfold::jacobi: op_a is not supported; transpose A first");
+  }
+  const std::size_t rows = A.rows();
+  const std::size_t nnz = A.nnz() + rows;
+  check_nnz_fits<Offset>(static_cast<std::int64_t>(nnz), "Keyfold::jacobi");
+  charge(options, matrix_bytes<Matrix>(rows, nnz));
+  check_pattern(exec, "Keyfold::jacobi: A", A);
+
+  const auto row_map = allocate<Offset, Space>(exec, "Keyfold::jacobi::row_map", rows + 1);
+  const auto entries = allocate<Index, Space>(exec, "Keyfold::jacobi::entries", nnz);
+  const Matrix smoother(
+      rows, rows, row_map, entries,
+      allocate<typename Matrix::value_type, Space>(exec, "Keyfold::jacobi::values", nnz));
+  const WriteSmootherPattern<Index, Offset> write{pattern_of(A), row_map.data(), entries.data()};
+  Kokkos::parallel_for("Keyfold::jacobi::write_rows", range(exec, rows + 1), write);
+  for_each_entry(exec, "Keyfold::jacobi::write_columns", write.a, write);
+  return smoother;
+}
+
+template <class ExecutionSpace, SparseMatrix Matrix, class Value, class Diagonal>
+void set_smoother(const ExecutionSpace& exec, const Matrix& smoother, const Matrix& A, Value omega,
+                  const Diagonal& inverse_diagonal) {
+  if (inverse_diagonal.size() != static_cast<std::size_t>(A.rows())) {
+    exec.fence("Keyfold::jacobi::release");
+    throw std::invalid_argument("Keyfold::jacobi: A has " + std::to_string(A.rows()) +
+                                " rows, but the inverse diagonal has " +
+                                std::to_string(inverse_diagonal.size()));
+  }
+  for_each_entry(
+      exec, "Keyfold::jacobi::write_values", pattern_of(smoother),
+      WriteSmootherValues<Value, typename Matrix::index_type, typename Matrix::offset_type>{
+          pattern_of(smoother), omega, inverse_diagonal.data(), A.values().data(),
+          smoother.values().data()});
+}
+
+}  // namespace Keyfold::detail
