@@ -35,19 +35,25 @@ TEMPLATE_TEST_CASE("the network sorts any number of keys", "[backend]", std::uin
   }
 }
 
-TEMPLATE_TEST_CASE("append scales any number of items, and stays within a step", "[backend]", float,
-                   double, int) {
+template <std::size_t Step, class T>
+void check_append() {
   for (std::size_t count = 0; count < 70; ++count) {
-    CAPTURE(count);
-    std::vector<TestType> from(count);
+    CAPTURE(Step, count);
+    std::vector<T> from(count + Step);
     std::iota(from.begin(), from.end(), 1);
-    std::vector<TestType> to(1 + count + cpu::append_step + 1, -1);
-    cpu::append(&to[1], from.data(), count, TestType{3});
+    std::vector<T> to(1 + count + Step + 1, -1);
+    cpu::append<Step>(&to[1], from.data(), count, T{3});
     for (std::size_t i = 0; i < count; ++i) REQUIRE(to[1 + i] == 3 * from[i]);
-    cpu::append(&to[1], from.data(), count);
-    REQUIRE(std::equal(from.begin(), from.end(), &to[1]));
+    cpu::append<Step>(&to[1], from.data(), count);
+    REQUIRE(std::equal(from.data(), from.data() + count, &to[1]));
     REQUIRE((to.front() == -1 && to.back() == -1));
   }
+}
+
+TEMPLATE_TEST_CASE("append scales any number of items, and stays within a step", "[backend]", float,
+                   double, int) {
+  check_append<4, TestType>();
+  check_append<cpu::longest_append_step, TestType>();
 }
 
 TEST_CASE("raised flags are listed in order, and lowered", "[backend]") {
@@ -62,10 +68,9 @@ TEST_CASE("raised flags are listed in order, and lowered", "[backend]") {
       if (random.one_in(one_in)) expected.push_back(item);
     }
     for (const std::uint32_t item : expected) flags.raise(item);
-    std::vector<std::uint32_t> list(expected.size() + cpu::flag_step);
-    std::vector<std::uint32_t> group_list(groups.size() + cpu::flag_step);
-    flags.take(size, list.data(), group_list.data());
-    list.resize(expected.size());
+    std::vector<std::uint32_t> list(expected.size() + cpu::list_overrun);
+    std::vector<std::uint32_t> group_list(groups.size() + cpu::list_overrun);
+    list.resize(flags.take(size, list.data(), group_list.data()) - list.data());
     CHECK(list == expected);
     CHECK(std::ranges::count(items, cpu::Flag::raised) == 0);
     CHECK(std::ranges::count(groups, cpu::Flag::raised) == 0);

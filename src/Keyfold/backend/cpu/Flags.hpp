@@ -13,8 +13,11 @@ namespace Keyfold::detail::cpu {
 /// nothing.
 enum class Flag : std::uint8_t { lowered, raised };
 
-/// Flags are read this many at a time, and up to this many items past a list are overwritten.
+/// Flags are read this many at a time.
 inline constexpr std::size_t flag_step = 64;
+
+/// Up to this many items past the end of a list are overwritten.
+inline constexpr std::size_t list_overrun = 16;
 
 /// One bit for each of `flag_step` flags.
 KEYFOLD_ALWAYS_INLINE std::uint64_t raised_flags(const Flag* flags) {
@@ -22,11 +25,20 @@ KEYFOLD_ALWAYS_INLINE std::uint64_t raised_flags(const Flag* flags) {
   const __m512i bytes = _mm512_loadu_si512(flags);
   return _mm512_test_epi8_mask(bytes, bytes);
 #elif defined(KEYFOLD_AVX2)
-  const auto half = [](const Flag* from) -> std::uint64_t {
+  const auto lowered = [](const Flag* from) -> std::uint64_t {
     const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
-    return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_slli_epi16(bytes, 7)));
+    return static_cast<std::uint32_t>(
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_setzero_si256())));
   };
-  return half(flags) | (half(flags + 32) << 32);
+  return ~(lowered(flags) | (lowered(flags + 32) << 32));
+#elif defined(KEYFOLD_SSE2)
+  std::uint64_t lowered = 0;
+  for (std::size_t first = 0; first < flag_step; first += 16) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(flags + first));
+    const auto bits = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128()));
+    lowered |= static_cast<std::uint64_t>(bits) << first;
+  }
+  return ~lowered;
 #else
   // The multiplication moves the lowest bit of each of eight bytes into the top byte.
   constexpr std::uint64_t gather =
@@ -41,17 +53,15 @@ KEYFOLD_ALWAYS_INLINE std::uint64_t raised_flags(const Flag* flags) {
 #endif
 }
 
-/// Lowers the `flag_step` flags from `first` on, and appends to `list` the numbers of those that
-/// were `raised`. Returns the list's new end.
-KEYFOLD_ALWAYS_INLINE std::uint32_t* take_group(Flag* flags, std::uint32_t first,
-                                                std::uint64_t raised, std::uint32_t* list) {
-  std::memset(flags + first, 0, flag_step);
+/// Appends to `list` the positions of the set `bits`, counted from `first`. Returns its new end.
+KEYFOLD_ALWAYS_INLINE std::uint32_t* list_bits(std::uint64_t bits, std::uint32_t first,
+                                               std::uint32_t* list) {
 #if defined(KEYFOLD_AVX512) && defined(__AVX512VBMI2__)
   const __m512i numbers = _mm512_setr_epi64(
       0x0706050403020100, 0x0F0E0D0C0B0A0908, 0x1716151413121110, 0x1F1E1D1C1B1A1918,
       0x2726252423222120, 0x2F2E2D2C2B2A2928, 0x3736353433323130, 0x3F3E3D3C3B3A3938);
-  __m512i bytes = _mm512_mask_compress_epi8(numbers, raised, numbers);
-  std::uint32_t* const end = list + std::popcount(raised);
+  __m512i bytes = _mm512_mask_compress_epi8(numbers, bits, numbers);
+  std::uint32_t* const end = list + std::popcount(bits);
   do {
     const __m512i next =
         _mm512_maskz_cvtepu8_epi32(0xFFFF, _mm512_maskz_extracti32x4_epi32(15, bytes, 0));
@@ -61,7 +71,15 @@ KEYFOLD_ALWAYS_INLINE std::uint32_t* take_group(Flag* flags, std::uint32_t first
   } while (list < end);
   return end;
 #else
-  for (; raised != 0; raised &= raised - 1) *list++ = first + std::countr_zero(raised);
+  // Four to a branch, with no test for the last bit: the top one stands in for those missing.
+  constexpr std::uint64_t top = std::uint64_t{1} << 63;
+  do {
+    for (int step = 0; step < 4; ++step) {
+      *list = first + std::countr_zero(bits | top);
+      list += bits != 0 ? 1 : 0;
+      bits &= bits - 1;
+    }
+  } while (bits != 0);
   return list;
 #endif
 }
@@ -77,18 +95,26 @@ struct FlagSet {
   }
 
   /// Lists the raised items, which are all below `bound`, in order, and lowers them.
+  /// Returns the end of the list.
   /// `group_list` is working memory, with room for the groups that have any.
-  void take(std::size_t bound, std::uint32_t* list, std::uint32_t* group_list) const {
+  std::uint32_t* take(std::size_t bound, std::uint32_t* list, std::uint32_t* group_list) const {
     std::uint32_t* end = group_list;
     for (std::size_t first = 0; first * flag_step < bound; first += flag_step) {
-      const std::uint64_t raised = raised_flags(groups + first);
-      if (raised != 0) end = take_group(groups, first, raised, end);
+      if (raised_flags(groups + first) != 0) end = take_step(groups, first, end);
     }
     Flag* const flags = items;
     for (const std::uint32_t* group = group_list; group < end; ++group) {
-      const std::uint32_t first = *group * flag_step;
-      list = take_group(flags, first, raised_flags(flags + first), list);
+      list = take_step(flags, *group * flag_step, list);
     }
+    return list;
+  }
+
+ private:
+  KEYFOLD_ALWAYS_INLINE static std::uint32_t* take_step(Flag* flags, std::uint32_t first,
+                                                        std::uint32_t* list) {
+    const std::uint64_t raised = raised_flags(flags + first);
+    std::memset(flags + first, 0, flag_step);
+    return list_bits(raised, first, list);
   }
 };
 

@@ -2,25 +2,45 @@
 
 #include <Keyfold/backend/Compiler.hpp>
 
-#include <concepts>
 #include <cstddef>
+#include <utility>
 
 // The vector instructions that the user's compiler flags allow. Each file of this folder also has
-// a plain C++ path.
-#if !defined(KEYFOLD_COMPILING_CUDA) && !defined(KEYFOLD_COMPILING_HIP)
+// a plain C++ path, which KEYFOLD_NO_VECTORS selects.
+#if !defined(KEYFOLD_COMPILING_CUDA) && !defined(KEYFOLD_COMPILING_HIP) && \
+    !defined(KEYFOLD_NO_VECTORS)
 #if defined(__AVX512F__) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
     defined(__AVX512VL__) && defined(__BMI2__)
 #define KEYFOLD_AVX512
 #elif defined(__AVX2__)
 #define KEYFOLD_AVX2
+#elif defined(__SSE2__) && defined(__x86_64__)
+#define KEYFOLD_SSE2
+#endif
+#if defined(__GNUC__) && !defined(__NVCC__)
+#define KEYFOLD_VECTOR_TYPES
+#endif
+// Sorting gains most from vectors, so a build with no -march still asks the processor for AVX2.
+#if defined(KEYFOLD_SSE2) && defined(KEYFOLD_VECTOR_TYPES) && !defined(__HIP__)
+#define KEYFOLD_AVX2_AT_RUN_TIME
 #endif
 #endif
 
-#if defined(KEYFOLD_AVX512) || defined(KEYFOLD_AVX2)
+#ifdef KEYFOLD_AVX2_AT_RUN_TIME
+#define KEYFOLD_WITH_AVX2 __attribute__((target("avx2")))
+#else
+#define KEYFOLD_WITH_AVX2
+#endif
+
+#if defined(KEYFOLD_AVX512) || defined(KEYFOLD_AVX2) || defined(KEYFOLD_AVX2_AT_RUN_TIME)
 #include <immintrin.h>
+#elif defined(KEYFOLD_SSE2)
+#include <emmintrin.h>
 #endif
 
-#ifdef __GNUC__
+// Forced inlining only slows the compilation of a build that is for finding faults.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__NO_INLINE__) && \
+    !defined(__SANITIZE_ADDRESS__)
 #define KEYFOLD_ALWAYS_INLINE inline __attribute__((always_inline))
 #define KEYFOLD_NEVER_INLINE __attribute__((noinline))
 // For a function around a hot loop: left to itself, the compiler keeps its lambdas out of line.
@@ -35,10 +55,37 @@ namespace Keyfold::detail::cpu {
 
 inline constexpr std::size_t cache_line = 64;
 
+#if defined(KEYFOLD_AVX512)
+inline constexpr std::size_t vector_bytes = 64;
+#elif defined(KEYFOLD_AVX2)
+inline constexpr std::size_t vector_bytes = 32;
+#else
+inline constexpr std::size_t vector_bytes = 16;
+#endif
+
+#ifdef KEYFOLD_VECTOR_TYPES
+template <class T, std::size_t Bytes>
+struct VectorOf {
+  using type __attribute__((vector_size(Bytes))) = T;
+};
+#endif
+
 KEYFOLD_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address);
 #endif
+}
+
+/// The least and the largest of `count` items, one at least, in a loop that vectorises.
+template <class T>
+std::pair<T, T> bounds_of(const T* items, std::size_t count) {
+  T least = items[0];
+  T most = items[0];
+  for (std::size_t i = 0; i < count; ++i) {
+    least = items[i] < least ? items[i] : least;
+    most = items[i] > most ? items[i] : most;
+  }
+  return {least, most};
 }
 
 /// Calls `body(i)` for each i below `count`, in order, four to a branch. It is for bodies of a few
@@ -49,22 +96,6 @@ KEYFOLD_ALWAYS_INLINE void unrolled(std::size_t count, Body body) {
 #pragma GCC unroll 4
 #endif
   for (std::size_t i = 0; i < count; ++i) body(i);
-}
-
-/// `x` itself, but the compiler cannot fuse the multiplication that made it with an addition.
-template <class T>
-KEYFOLD_ALWAYS_INLINE T rounded(T x) {
-  if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
-#if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP) || !defined(__GNUC__)
-#elif defined(__x86_64__)
-    asm("" : "+x"(x));
-#elif defined(__aarch64__)
-    asm("" : "+w"(x));
-#else
-    asm("" : "+m"(x));
-#endif
-  }
-  return x;
 }
 
 }  // namespace Keyfold::detail::cpu
