@@ -1,4 +1,5 @@
 #include "sparse/Entries.hpp"
+#include "support/Random.hpp"
 
 #include <Keyfold/sparse/Copy.hpp>
 #include <Keyfold/sparse/Transpose.hpp>
@@ -58,6 +59,34 @@ TEMPLATE_TEST_CASE("transpose agrees with a stable sort", "[sparse]", (MatrixOnH
 
   for (Entry<Value>& entry : list) std::swap(entry.row, entry.column);
   std::ranges::stable_sort(list, {}, &Entry<Value>::row);
+  CHECK((entries_of(T) == list));
+}
+
+TEST_CASE("every way to transpose on a CPU agrees with a stable sort", "[sparse]") {
+  // A band, whose parts have few counters; and columns too many for every thread to count.
+  const auto [columns, band] =
+      GENERATE(table<int, int>({{30'000, 50}, {500, 0}, {40'000, 0}, {3'000'000, 0}}));
+  CAPTURE(columns, band);
+  Random random(columns);
+  Entries<> list = random_matrix(random, 20'000, columns, {0, 9, 1, band, true, false}).entries;
+  for (std::size_t i = 0; i < list.size(); ++i) list[i].value = static_cast<double>(i);
+  const auto A = matrix_of<MatrixOnHost<>>(20'000, columns, list);
+  for (Entry<double>& entry : list) std::swap(entry.row, entry.column);
+  std::ranges::stable_sort(list, {}, &Entry<double>::row);
+
+  const Kokkos::DefaultHostExecutionSpace exec;
+  const MatrixOnHost<>::values_type values("values", list.size());
+  for (const int threads : {1, 3, 16}) {
+    const Kokkos::View<int*, Kokkos::HostSpace> entries("entries", list.size());
+    const detail::MoveValue<int, double> move{entries.data(), A.values().data(), values.data(),
+                                              false};
+    const auto row_map = detail::move_to_columns(exec, A, move, threads);
+    CHECK((entries_of(MatrixOnHost<>(columns, A.rows(), row_map, entries, values)) == list));
+  }
+
+  const auto sorted = detail::sort_by_column(exec, A);
+  const MatrixOnHost<> T(columns, A.rows(), sorted.row_map, sorted.entries, values);
+  detail::transpose_values(exec, sorted, A, T, false);
   CHECK((entries_of(T) == list));
 }
 
