@@ -1,18 +1,16 @@
 #pragma once
 
+#include <Keyfold/sparse/detail/Loops.hpp>
+#include <Keyfold/spgemm/detail/host/HostEngine.hpp>
 #include <Keyfold/spgemm/detail/team/TeamEngine.hpp>
+
+#include <type_traits>
 
 namespace Keyfold::detail {
 
-/// What multiplies on `ExecutionSpace`. Shapes have been checked; the contents have not.
-///
-///     template <class Semiring> static Matrix multiply(exec, A, B, Workspace&);
-///     class Plan {
-///       Plan(exec, A, B, SpgemmOptions);    // keeps no pointer into A or B; waits for exec
-///       row_map(); entries(); products(); bytes();
-///       template <class Semiring> void numeric(exec, a_values, b_values, c_values) const;
-///     };
+/// What multiplies on `ExecutionSpace`. Contract.hpp says what it offers.
 template <class ExecutionSpace, class Matrix>
-using Engine = TeamEngine<ExecutionSpace, Matrix>;
+using Engine = std::conditional_t<is_cpu<ExecutionSpace>, HostEngine<ExecutionSpace, Matrix>,
+                                  TeamEngine<ExecutionSpace, Matrix>>;
 
 }  // namespace Keyfold::detail

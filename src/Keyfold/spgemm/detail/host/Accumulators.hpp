@@ -1,0 +1,148 @@
+#pragma once
+
+#include <Keyfold/spgemm/detail/host/Capacities.hpp>
+#include <Keyfold/spgemm/detail/host/CopiedSet.hpp>
+#include <Keyfold/spgemm/detail/host/DenseSet.hpp>
+#include <Keyfold/spgemm/detail/host/HashedSet.hpp>
+#include <Keyfold/spgemm/detail/host/Problem.hpp>
+#include <Keyfold/spgemm/detail/host/SortedSet.hpp>
+#include <Keyfold/spgemm/detail/host/TiledSet.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace Keyfold::detail::host {
+
+enum class RowClass : std::uint8_t { copied, sorted, dense, tiled, hashed };
+
+/// One thread's row accumulators, one for each class of row, and the choice among them.
+/// For a row that has products, each offers:
+///
+///     count(row)                the number of its entries
+///     place(row, out, list)     writes its sorted columns, and lists where each product goes
+///     sum(row, out, values)     writes its sorted columns, and its values
+template <class Value, class Index, class Offset>
+class Accumulators {
+  using Sorted = SortedSet<Value, Index, Offset>;
+
+  using Arrays = DenseArrays<Value>;
+
+ public:
+  Accumulators(const Problem<Index, Offset>& problem,
+               const Products<Value, Index, Offset>& products, const Capacities& capacities,
+               Scratch& scratch)
+      : problem_(&problem),
+        products_(&products),
+        dense_span_(capacities.dense_span),
+        arrays_(capacities, scratch),
+        sorted_(products, capacities, scratch),
+        hashed_(products, capacities, scratch) {}
+
+  // Whatever takes a row by reference tightens its bounds if they are too loose to choose by.
+
+  [[nodiscard]] RowClass class_to_count(Row& row) const {
+    if (is_copy(row)) return RowClass::copied;
+    const std::uint64_t most = most_dense_span(row, sizeof(Place));
+    if (row.span() > most) survey(row);
+    return row.span() <= most ? dense_class(row) : sparse_class(row);
+  }
+
+  [[nodiscard]] RowClass class_to_fill(Row& row, std::size_t nnz) const {
+    if (is_copy(row)) return RowClass::copied;
+    if (row.products <= sorted_vectors * cpu::sorted_lanes() &&
+        row.products < least_dense_products_per_entry * nnz) {
+      if (Sorted::template can_take<std::uint32_t>(row.products, row.span())) {
+        return RowClass::sorted;
+      }
+      survey(row);
+      return sparse_class(row);
+    }
+    const std::uint64_t most = most_dense_span(row, Arrays::bytes_to_fill);
+    if (row.span() > std::min(most, cheap_span_per_product * row.products)) survey(row);
+    return row.span() <= most ? dense_class(row) : sparse_class(row);
+  }
+
+  /// Whether the row is summed faster by tiles than by a list of places.
+  [[nodiscard]] bool sums_tiles(Row row, std::size_t nnz) const {
+    return problem_->value_tiles.lists != nullptr && class_to_fill(row, nnz) == RowClass::tiled;
+  }
+
+  /// The number of entries in the row, or too_many.
+  [[nodiscard]] std::size_t count(Row& row) {
+    if (row.products == 0) return 0;
+    return with(class_to_count(row), [&](const auto& set) { return set.count(row); });
+  }
+
+  template <class Column>
+  void place(Row& row, Output<Column> out, PlaceList list) {
+    if (out.size == 0) return;
+    with(class_to_fill(row, out.size), [&](const auto& set) { set.place(row, out, list); });
+  }
+
+  template <class Column, class Math>
+  void sum(Row& row, Output<Column> out, const Math& values) {
+    if (out.size == 0) return;
+    with(class_to_fill(row, out.size), [&](const auto& set) { set.sum(row, out, values); });
+  }
+
+ private:
+  void survey(Row& row) const {
+    if (!row.gathered) {
+      row = problem_->factors.surveyed(row);
+      return;
+    }
+    const Index* columns = products_->columns().buffer + *row.gathered;
+    const auto [least, most] = cpu::bounds_of(columns, row.products);
+    row.low = least;
+    row.high = static_cast<std::uint64_t>(most) + 1;
+  }
+
+  [[nodiscard]] bool is_copy(const Row& row) const {
+    return row.end - row.begin == 1 && problem_->factors.b_is_sorted &&
+           row.products < Problem<Index, Offset>::countless;
+  }
+
+  [[nodiscard]] RowClass dense_class(const Row& row) const {
+    const bool tiled = problem_->pattern_tiles.lists != nullptr && !row.clipped &&
+                       row.products >= least_tiled_length * (row.end - row.begin);
+    return tiled ? RowClass::tiled : RowClass::dense;
+  }
+
+  /// A row that can be sorted does not miss the cache for each product instead.
+  [[nodiscard]] std::uint64_t most_dense_span(const Row& row, std::size_t column_bytes) const {
+    return row.products > gathered_products ? dense_span_
+                                            : std::min(dense_span_, cached_bytes / column_bytes);
+  }
+
+  static RowClass sparse_class(const Row& row) {
+    return Sorted::can_take(row.products, row.span()) ? RowClass::sorted : RowClass::hashed;
+  }
+
+  template <class Use>
+  auto with(RowClass kind, const Use& use) {
+    const DenseSet<Value, Index, Offset> dense{products_, &arrays_};
+    switch (kind) {
+      case RowClass::copied:
+        return use(CopiedSet<Value, Index, Offset>{products_});
+      case RowClass::sorted:
+        return use(sorted_);
+      case RowClass::hashed:
+        return use(hashed_);
+      case RowClass::tiled:
+        return use(TiledSet<Value, Index, Offset>{problem_, dense});
+      default:
+        return use(dense);
+    }
+  }
+
+  const Problem<Index, Offset>* problem_;
+  const Products<Value, Index, Offset>* products_;
+  std::size_t dense_span_;
+  Arrays arrays_;
+  Sorted sorted_;
+  HashedSet<Value, Index, Offset> hashed_;
+};
+
+}  // namespace Keyfold::detail::host

@@ -1,0 +1,107 @@
+#pragma once
+
+// The kernels that look at A and B before any product is formed.
+
+#include <Keyfold/sparse/detail/HostParts.hpp>
+#include <Keyfold/sparse/detail/Inspect.hpp>
+#include <Keyfold/spgemm/detail/host/Problem.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace Keyfold::detail::host {
+
+/// Deals out the steps of an inspection in turn, since the first ones have all the rows.
+template <class Inspect>
+struct InspectInTurns : Inspect {
+  std::int64_t steps;
+  std::int64_t threads;
+
+  void operator()(std::int64_t thread, Findings& sum) const {
+    for (std::int64_t step = thread; step < steps; step += threads) Inspect::operator()(step, sum);
+  }
+};
+
+/// About how long a row takes, in products.
+inline std::int64_t weight_of(const Row& row) {
+  return static_cast<std::int64_t>(row.products + (row.end - row.begin)) + row_weight;
+}
+
+/// What one thread finds in its part of A and B, or what all of them find.
+struct Totals {
+  std::int64_t products = 0;
+  std::int64_t weight = 0;
+  std::int64_t longest = 0;       ///< the most products in a row
+  std::size_t pattern_tiles = 0;  ///< the room for them
+  std::size_t value_tiles = 0;
+
+  void add(const Totals& more) {
+    products += more.products;
+    weight += more.weight;
+    longest = std::max(longest, more.longest);
+    pattern_tiles += more.pattern_tiles;
+    value_tiles += more.value_tiles;
+  }
+};
+
+inline Totals sum_of(std::span<const Totals> parts) {
+  Totals sum;
+  for (const Totals& part : parts) sum.add(part);
+  return sum;
+}
+
+/// Counts each row's products.
+template <class Index, class Offset>
+struct WeighRows {
+  Problem<Index, Offset> problem;
+  std::span<Totals> parts;
+
+  void operator()(std::int64_t part) const {
+    const auto& a = problem.factors.a;
+    const auto [first, last] = rows_of_part(a, part, std::ssize(parts));
+    Totals sum;
+    for (Index i = first; i < last; ++i) {
+      Row row{static_cast<std::size_t>(a.row_map[i]), static_cast<std::size_t>(a.row_map[i + 1])};
+      std::int64_t products = 0;
+      problem.factors.for_each_segment(
+          row, [&](std::size_t, std::int64_t from, std::int64_t to) { products += to - from; });
+      row.products = problem.products[i] = std::min<std::int64_t>(products, problem.countless);
+      sum.add({products, weight_of(row), products});
+    }
+    parts[part] = sum;
+  }
+};
+
+/// Measures the room for B's tiles.
+template <class Index, class Offset>
+struct MeasureTiles {
+  Pattern<Index, Offset> b;
+  std::span<Totals> parts;
+
+  void operator()(std::int64_t part) const {
+    const auto [first, last] = rows_of_part(b, part, std::ssize(parts));
+    parts[part].pattern_tiles = PatternTiles<Index, Offset>::room_for(b, first, last);
+    parts[part].value_tiles = ValueTiles<Index, Offset>::room_for(b, first, last);
+  }
+};
+
+/// Fills in the shapes and the tiles of B's rows, where there is room for them.
+template <class Index, class Offset>
+struct DescribeB {
+  Problem<Index, Offset> problem;
+  std::span<const Totals> parts;
+
+  void operator()(std::int64_t part) const {
+    const auto& b = problem.factors.b;
+    const auto [first, last] = rows_of_part(b, part, std::ssize(parts));
+    const Totals before = sum_of(parts.first(part));
+    problem.shapes.describe(b, first, last);
+    problem.pattern_tiles.describe(b, first, last, before.pattern_tiles);
+    problem.value_tiles.describe(b, first, last, before.value_tiles);
+  }
+};
+
+}  // namespace Keyfold::detail::host

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <Keyfold/spgemm/detail/Contract.hpp>
+#include <Keyfold/spgemm/detail/host/Problem.hpp>
+#include <Keyfold/spgemm/detail/host/Task.hpp>
+#include <Keyfold/spgemm/detail/host/Tools.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace Keyfold::detail::host {
+
+/// Marks the runs among a task's rows. In a run, all but the first `period` rows repeat the one
+/// `period` before, and there are two periods at least.
+template <class Index, class Offset>
+KEYFOLD_NEVER_INLINE void mark_runs(const Problem<Index, Offset> problem, const Task& task) {
+  std::fill(problem.periods + task.first, problem.periods + task.last, Period::none);
+  if (problem.shapes.of_b == nullptr) return;
+  const auto repeats = [&](std::size_t model, std::size_t row) {
+    return problem.products[row] == problem.products[model] &&
+           problem.products[row] >= least_repeated_products &&
+           problem.shapes.repeats(problem.factors.a, model, row);
+  };
+  for (std::size_t first = task.first, limit = task.last; first < limit; ++first) {
+    for (std::size_t period = 1; period <= most_period; ++period) {
+      std::size_t last = first + period;
+      while (last < limit && repeats(last - period, last)) ++last;
+      if (last < first + (2 * period)) continue;
+      problem.periods[first] = static_cast<Period>(period);
+      std::fill(problem.periods + first + 1, problem.periods + last, Period::continued);
+      first = last - 1;
+      break;
+    }
+  }
+}
+
+/// Finds the length of each row of a task, and its runs. If the hashmap is too small for one of
+/// the rows, the task stays uncounted.
+/// `Mask` is NoMask or MaskHits.
+template <class Mask>
+struct CountRows {
+  Mask mask;
+
+  template <class Tools>
+  void operator()(Tools& tools, Task& task) const {
+    if (task.counted) return;
+    Count total;
+    if (task.piece) {
+      task.piece = tools.problem.factors.surveyed(*task.piece);
+      Row piece = *task.piece;
+      total = count(tools, task.first, piece);
+    } else {
+      total = count_rows(tools, task);
+    }
+    task.nnz = total.nnz;
+    task.widest = total.widest;
+    task.counted = task.widest != too_many;
+  }
+
+ private:
+  struct Count {
+    std::size_t nnz = 0;
+    std::size_t widest = 0;  ///< of the rows that an accumulator has to hold
+  };
+
+  template <class Tools>
+  Count count(Tools& tools, [[maybe_unused]] std::size_t i, Row& row) const {
+    std::size_t hits = 0;
+    if constexpr (is_mask<Mask>) {
+      hits = mask.find(tools, i, row);
+      if (!mask.complemented) return {hits, 0};
+    }
+    const std::size_t all = tools.accumulators.count(row);
+    return {all - hits, all};
+  }
+
+  template <class Tools>
+  Count count_rows(Tools& tools, const Task& task) const {
+    const auto& problem = tools.problem;
+    auto* lengths = problem.row_map + 1;
+    Count total;
+    const auto visit = [&](std::size_t i, Row& row) {
+      const Count one = count(tools, i, row);
+      lengths[i] = one.nnz;
+      total = {total.nnz + one.nnz, std::max(total.widest, one.widest)};
+    };
+    mark_runs(problem, task);
+    for (std::size_t first = task.first; first < task.last && total.widest != too_many;) {
+      const std::size_t last = problem.block_end(task, first);
+      const std::size_t period = problem.period(task, first);
+      const std::size_t counted = period > 0 ? first + period : last;
+      if constexpr (is_mask<Mask>) {
+        tools.for_each_row(task, first, counted, visit);
+      } else {
+        tools.for_each_row(task, first, counted, visit, tools.products.columns());
+      }
+      for (std::size_t i = counted; i < last; ++i) total.nnz += lengths[i] = lengths[i - period];
+      first = last;
+    }
+    return total;
+  }
+};
+
+/// Turns the lengths of a task's rows into offsets.
+struct SumLengths {
+  template <class Tools>
+  void operator()(const Tools& tools, const Task& task) const {
+    if (task.piece) return;
+    auto* ends = tools.problem.row_map + 1;
+    std::size_t offset = task.offset;
+    for (std::size_t i = task.first; i < task.last; ++i) ends[i] = offset += ends[i];
+  }
+};
+
+}  // namespace Keyfold::detail::host

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <Keyfold/sparse/detail/HostParts.hpp>
+#include <Keyfold/spgemm/detail/host/Capacities.hpp>
+#include <Keyfold/spgemm/detail/host/Task.hpp>
+#include <Keyfold/spgemm/detail/host/Tools.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace Keyfold::detail::host {
+
+/// The workers of one product, each with scratch memory of its own, and the tasks that they share.
+template <class Value, class Index, class Offset>
+struct Crew {
+  Problem<Index, Offset> problem;
+  std::span<Task> tasks;
+  std::atomic<Claim>* claims;  ///< one for each task
+  Capacities capacities{};
+  std::int64_t workers = 1;
+  std::byte* memory = nullptr;
+  std::size_t bytes_each = 0;
+
+  /// Finds the most workers, up to `most`, and then the largest dense arrays, up to `dense_bytes`
+  /// for all, whose scratch memory fits in `room`. `size(bytes)` gives the capacities of a worker
+  /// whose dense arrays take so much. If nothing fits, it returns false and leaves the smallest.
+  template <class Size>
+  bool fit(std::size_t room, std::int64_t most, std::size_t dense_bytes, const Size& size) {
+    for (workers = most;; workers = divide_up(workers, 2)) {
+      for (std::size_t bytes = dense_bytes / workers;; bytes /= 2) {
+        capacities = size(bytes);
+        Scratch measure;
+        const Tools<Value, Index, Offset> tools(problem, capacities, measure);
+        bytes_each = measure.used();
+        if (bytes_each <= room / workers) return true;
+        if (bytes == 0) break;
+      }
+      if (workers == 1) return false;
+    }
+  }
+
+  [[nodiscard]] Tools<Value, Index, Offset> tools_of(std::int64_t worker) const {
+    Scratch scratch(memory + (worker * bytes_each));
+    return {problem, capacities, scratch};
+  }
+
+  /// Calls `job(tools, task)` for every task that has rows, and waits for all.
+  template <class ExecutionSpace, class Job>
+  void run(const ExecutionSpace& exec, const char* label, const Job& job) const {
+    launch(exec, label, workers, offer(job));
+  }
+
+  /// The same, by launch_or_call().
+  template <class ExecutionSpace, class Job>
+  void prepare(const ExecutionSpace& exec, const char* label, const Job& job) const {
+    launch_or_call(exec, label, workers, offer(job));
+  }
+
+  /// After the heavy tasks, a worker takes its own stretch of the others, and then what is left
+  /// at the end of its neighbours'. So it mostly keeps to the same memory from one kernel to the
+  /// next, and two workers seldom fault on one huge page, which both would then have to clear.
+  template <class Job>
+  struct Work {
+    const Crew* crew;
+    const Job* job;
+
+    void operator()(std::int64_t worker) const {
+      auto tools = crew->tools_of(worker);
+      const std::size_t count = crew->tasks.size();
+      const std::size_t first = count * worker / crew->workers;
+      const std::size_t own = (count * (worker + 1) / crew->workers) - first;
+      for (const Claim wanted : {Claim::heavy, Claim::open}) {
+        for (std::size_t step = 0; step < count; ++step) {
+          std::size_t t = first + (step < own ? step : count - 1 - (step - own));
+          t -= t >= count ? count : 0;
+          std::atomic<Claim>& claim = crew->claims[t];
+          if (claim.load(std::memory_order_relaxed) == wanted &&
+              claim.exchange(Claim::taken, std::memory_order_relaxed) == wanted) {
+            (*job)(tools, crew->tasks[t]);
+          }
+        }
+      }
+    }
+  };
+
+  template <class Job>
+  [[nodiscard]] Work<Job> offer(const Job& job) const {
+    for (std::size_t t = 0; t < tasks.size(); ++t) {
+      const Claim claim = tasks[t].heavy ? Claim::heavy : Claim::open;
+      claims[t].store(tasks[t].first < tasks[t].last ? claim : Claim::taken,
+                      std::memory_order_relaxed);
+    }
+    return {this, &job};
+  }
+};
+
+}  // namespace Keyfold::detail::host

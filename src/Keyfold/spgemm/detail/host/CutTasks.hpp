@@ -1,0 +1,115 @@
+#pragma once
+
+#include <Keyfold/accumulator/HashOps.hpp>
+#include <Keyfold/spgemm/detail/host/Analyse.hpp>
+#include <Keyfold/spgemm/detail/host/Problem.hpp>
+#include <Keyfold/spgemm/detail/host/Task.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+namespace Keyfold::detail::host {
+
+/// Sums up the rows' weights. Task t gets the rows that start between t and t + 1 shares.
+/// A row that spans many shares leaves the tasks among them empty, and they take its pieces.
+/// Pieces are ranges of columns, so each sum still has all its terms, in order.
+template <class Index, class Offset>
+struct CutTasks {
+  Problem<Index, Offset> problem;
+  std::span<const Totals> parts;
+  Task* tasks;
+  std::int64_t share;
+  std::int64_t threads;
+
+  void operator()(std::int64_t part) const {
+    const auto& a = problem.factors.a;
+    const auto [first, last] = rows_of_part(a, part, std::ssize(parts));
+    std::int64_t weight = sum_of(parts.first(part)).weight;
+    std::int64_t task = weight / share;
+    for (Index i = first; i < last; ++i) {
+      weight += weight_of(problem.row(i));
+      if (weight >= (task + 1) * share) {
+        cut(i, task, weight / share);
+        task = weight / share;
+      }
+    }
+  }
+
+ private:
+  void cut(std::size_t i, std::int64_t ending, std::int64_t starting) const {
+    const std::int64_t empty = starting - ending - 1;
+    const std::int64_t pieces = std::min(empty / tasks_per_piece, threads);
+    const bool is_split =
+        pieces > 1 && split(i, {tasks + ending + 1, static_cast<std::size_t>(pieces)});
+    tasks[ending].last = is_split ? i : i + 1;
+    tasks[ending].heavy = empty > 0;
+    tasks[starting].first = i + 1;
+  }
+
+  /// Makes `pieces` of row i, unless the slowest would take as long as the whole: each must
+  /// search every row of B, among those from the first to the last that reach its columns.
+  [[nodiscard]] bool split(std::size_t i, std::span<Task> pieces) const {
+    const Row row = problem.row(i);
+    const auto samples = sorted_samples(row);
+    const auto stretches = surveyed_stretches(row);
+    const auto edge = [&](std::size_t j) -> std::uint64_t {
+      if (j == 0) return row.low;
+      return j == pieces.size() ? row.high : samples.at(j * cut_samples / pieces.size());
+    };
+    std::uint64_t slowest = 0;
+    for (std::size_t j = 0; j < pieces.size(); ++j) {
+      Row piece{row.end, row.end, 0, edge(j), edge(j + 1), true};
+      std::uint64_t reached = 0;
+      for (const Row& stretch : stretches) {
+        if (stretch.high <= piece.low || stretch.low >= piece.high) continue;
+        piece.begin = std::min(piece.begin, stretch.begin);
+        piece.end = stretch.end;
+        reached += stretch.products;
+      }
+      const std::uint64_t read =
+          problem.factors.b_is_sorted ? row.products / pieces.size() : reached;
+      slowest = std::max(slowest, read + (clipping_cost * (piece.end - piece.begin)));
+      pieces[j] = {i, i + 1, piece, true};
+    }
+    if (std::cmp_less(slowest, weight_of(row))) return true;
+    std::ranges::fill(pieces, Task{});
+    return false;
+  }
+
+  [[nodiscard]] std::array<Row, cut_stretches> surveyed_stretches(const Row& row) const {
+    const std::size_t length = divide_up(row.end - row.begin, cut_stretches);
+    std::array<Row, cut_stretches> stretches;
+    Row rest = row;
+    for (Row& stretch : stretches) {
+      rest.end = std::min(rest.begin + length, row.end);
+      stretch = problem.factors.surveyed(rest);
+      rest.begin = rest.end;
+    }
+    return stretches;
+  }
+
+  /// The column of one product, at an irregular position, from each equal stretch of the row.
+  [[nodiscard]] std::array<Index, cut_samples> sorted_samples(const Row& row) const {
+    const std::uint64_t stretch = std::max<std::uint64_t>(row.products / cut_samples, 1);
+    std::array<Index, cut_samples> samples{};
+    std::size_t taken = 0;
+    std::uint64_t passed = 0;
+    std::uint64_t wanted = 0;
+    problem.factors.for_each_segment(row, [&](std::size_t, std::size_t from, std::size_t to) {
+      passed += to - from;
+      while (wanted < passed && taken < cut_samples) {
+        samples.at(taken++) = problem.factors.b.entries[to - (passed - wanted)];
+        wanted = (taken * stretch) + Modulo{}(taken, static_cast<int>(stretch));
+      }
+    });
+    std::ranges::sort(samples);
+    return samples;
+  }
+};
+
+}  // namespace Keyfold::detail::host

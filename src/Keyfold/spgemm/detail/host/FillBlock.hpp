@@ -1,0 +1,123 @@
+#pragma once
+
+#include <Keyfold/spgemm/detail/host/Blocks.hpp>
+#include <Keyfold/spgemm/detail/host/Output.hpp>
+#include <Keyfold/spgemm/detail/host/Task.hpp>
+#include <Keyfold/spgemm/detail/host/Tools.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+
+namespace Keyfold::detail::host {
+
+/// Fills the blocks of one task. `Column` is const if a plan has written C's columns.
+///
+/// On every path a value starts at zero and gets its terms in the order of A's row, each rounded
+/// first. So its bits do not depend on how the rows were cut into tasks and blocks.
+template <class Value, class Column, class Offset>
+class FillBlock {
+  using Index = std::remove_const_t<Column>;
+
+ public:
+  FillBlock(Tools<Value, Index, Offset>& tools, const Task& task, Column* entries)
+      : tools_(&tools), task_(&task), entries_(entries) {}
+
+  /// Writes the block's columns, and its list of places unless `places` is null.
+  void place(const Block& block, Place* places) const {
+    if (block.kind == Block::Kind::direct) places = nullptr;
+    if (block.period == 0) return place_rows(block.first, block.last, places);
+    place_rows(block.first, block.first + block.period, places);
+    if (places != nullptr) extend_to_stride(block, places);
+    if constexpr (!Output<Column>::has_columns) {
+      for (std::size_t i = block.first + block.period; i < block.last; ++i) {
+        copy_columns(i - block.period, i);
+      }
+    }
+  }
+
+  /// Writes the block's values, by its list of places if it is of a kind that has one.
+  template <class Math>
+  void sum(const Block& block, const Place* places, const Math& values) const {
+    if (block.kind == Block::Kind::direct) return sum_directly(block, values);
+    const bool regular = block.kind == Block::Kind::periodic;
+    const std::size_t stride = regular ? block.stride : block.last - block.first;
+    for (std::size_t first = block.first; first < block.last; first += stride) {
+      const std::size_t last = std::min(first + stride, block.last);
+      Row rows = row(first);
+      rows.end = row(last - 1).end;
+      rows.products = block.places;
+      rows.regular = regular;
+      sum_listed(rows, tools_->problem.output(*task_, first, last), places, values);
+    }
+  }
+
+  /// Writes the block's columns and values in one pass, with no list.
+  template <class Math>
+  void sum_directly(const Block& block, const Math& values) const {
+    const bool zeroed = block.kind == Block::Kind::listed && block.last > block.first + 1;
+    if (zeroed) {
+      const Extent all = tools_->problem.output(*task_, block.first, block.last);
+      std::fill_n(values.c + all.begin, all.size, Math::zero());
+    }
+    const auto sum_row = [&](std::size_t i, Row& one) {
+      tools_->accumulators.sum(one, output(i, zeroed), values);
+    };
+    tools_->for_each_row(*task_, block.first, block.last, sum_row, tools_->products.columns(),
+                         tools_->products.terms(values));
+  }
+
+ private:
+  [[nodiscard]] Row row(std::size_t i) const { return tools_->problem.row(*task_, i); }
+
+  [[nodiscard]] Output<Column> output(std::size_t i, bool zeroed = false) const {
+    const auto [begin, size] = tools_->problem.output(*task_, i, i + 1);
+    return {entries_ + begin, begin, size, zeroed};
+  }
+
+  void place_rows(std::size_t first, std::size_t last, Place* places) const {
+    const auto place_row = [&](std::size_t i, Row& one) {
+      tools_->accumulators.place(one, output(i), {places, output(i).begin - output(first).begin});
+      if (places != nullptr) places += one.products;
+    };
+    tools_->for_each_row(*task_, first, last, place_row, tools_->products.columns());
+  }
+
+  /// Repeats the list of one period until it covers a stride.
+  void extend_to_stride(const Block& block, Place* places) const {
+    const std::size_t products = block.places / (block.stride / block.period);
+    const std::size_t nnz =
+        tools_->problem.output(*task_, block.first, block.first + block.period).size;
+    for (std::size_t p = products; p < block.places; ++p) {
+      places[p] = static_cast<Place>(places[p - products] + nnz);
+    }
+  }
+
+  /// Gives row i the columns of `model`, which it repeats.
+  void copy_columns(std::size_t model, std::size_t i) const {
+    const auto& problem = tools_->problem;
+    const auto shift = static_cast<Index>(problem.shapes.shift(problem.factors.a, model, i));
+    const Index* __restrict from = entries_ + problem.row_map[model];
+    Index* __restrict to = entries_ + problem.row_map[i];
+    const std::size_t nnz = problem.row_map[i + 1] - problem.row_map[i];
+    for (std::size_t j = 0; j < nnz; ++j) to[j] = from[j] + shift;
+  }
+
+  template <class Math>
+  KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void sum_listed(const Row& rows, Extent out,
+                                                              const Place* places,
+                                                              const Math& values) const {
+    Value* sums = values.c + out.begin;
+    std::fill_n(sums, out.size, Math::zero());
+    const auto add = [=](std::size_t i, Value term) {
+      sums[places[i]] = Math::add(sums[places[i]], term);
+    };
+    tools_->products.for_each(rows, add, tools_->products.terms(values));
+  }
+
+  Tools<Value, Index, Offset>* tools_;
+  const Task* task_;
+  Column* entries_;
+};
+
+}  // namespace Keyfold::detail::host

@@ -1,0 +1,183 @@
+#pragma once
+
+#include <Keyfold/sparse/detail/HostParts.hpp>
+#include <Keyfold/sparse/detail/Inspect.hpp>
+#include <Keyfold/spgemm/Workspace.hpp>
+#include <Keyfold/spgemm/detail/Checks.hpp>
+#include <Keyfold/spgemm/detail/Contract.hpp>
+#include <Keyfold/spgemm/detail/Operands.hpp>
+#include <Keyfold/spgemm/detail/host/Analyse.hpp>
+#include <Keyfold/spgemm/detail/host/CutTasks.hpp>
+#include <Keyfold/spgemm/detail/host/Problem.hpp>
+#include <Keyfold/spgemm/detail/host/Scratch.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace Keyfold::detail::host {
+
+/// The buffers of the Workspace, in the order in which their sizes become known.
+enum Buffer : std::uint8_t { row_buffer, task_buffer, scratch_buffer };
+
+/// All that comes before the first product: the operands are checked, the rows weighed and cut
+/// into tasks, and B described. The arrays are in the workspace.
+template <class ExecutionSpace, SparseMatrix Matrix>
+class Preparation {
+  using Index = typename Matrix::index_type;
+  using Offset = typename Matrix::offset_type;
+  using Memory = Workspace<typename Matrix::memory_space>;
+
+ public:
+  Problem<Index, Offset> problem;
+  std::span<Task> tasks;
+  std::atomic<Claim>* claims = nullptr;
+  Totals totals;
+
+  /// `mask` is NoMask, or MaskHits, which gets its arrays. With a mask, B is not described.
+  template <class Mask>
+  Preparation(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, Mask& mask,
+              Memory& workspace, std::int64_t threads) {
+    const Findings findings = inspect(exec, A, B, threads);
+    problem.factors = {{pattern_of(A), pattern_of(B)}, findings.sorted()};
+    weigh_rows(exec, mask, workspace, threads);
+    Descriptions wanted;
+    if constexpr (!is_mask<Mask>) {
+      const std::size_t room = workspace.room_for(task_buffer) / description_fraction;
+      wanted = choose_tiles(exec, findings, std::min(room, product_bytes(A, B, 0) / tile_fraction));
+      wanted.shapes = wants_shapes(room);
+    }
+    describe_and_cut(exec, wanted, workspace, threads);
+  }
+
+ private:
+  using Shape = typename Shapes<Index, Offset>::Shape;
+
+  struct Descriptions {
+    std::size_t pattern_tiles = 0;
+    std::size_t value_tiles = 0;
+    bool shapes = false;
+  };
+
+  static Findings inspect(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                          std::int64_t threads) {
+    const bool same = pattern_of(A) == pattern_of(B);
+    using Inspect = InspectPatterns<ExecutionSpace, Index, Offset>;
+    const Inspect patterns{pattern_of(B), same ? PatternOf<Matrix>{} : pattern_of(A)};
+    const InspectInTurns<Inspect> turns{patterns, patterns.policy(exec).end(), threads};
+    Findings findings;
+    Kokkos::parallel_reduce("Keyfold::spgemm::inspect", range(exec, threads).set_chunk_size(1),
+                            turns, findings);
+    if (findings.faults != 0) refuse_operands(exec, A, B);
+    return findings;
+  }
+
+  template <class Mask>
+  void weigh_rows(const ExecutionSpace& exec, [[maybe_unused]] Mask& mask, Memory& workspace,
+                  std::int64_t threads) {
+    const auto& a = problem.factors.a;
+    const std::size_t count =
+        std::max(part_count(a, threads), part_count(problem.factors.b, threads));
+    Totals* parts = nullptr;
+    lay_out_in(exec, workspace, row_buffer, [&](Scratch& scratch) {
+      parts = scratch.take<Totals>(count);
+      problem.products = scratch.take<std::uint32_t>(a.rows);
+      problem.periods = scratch.take<Period>(a.rows);
+      if constexpr (is_mask<Mask>) mask.lay_out(scratch);
+    });
+    parts_ = {parts, count};
+    for_each_part(exec, "Keyfold::spgemm::weigh_rows", WeighRows<Index, Offset>{problem, parts_});
+    totals = sum_of(parts_);
+  }
+
+  [[nodiscard]] bool wants_shapes(std::size_t room) const {
+    const auto& a = problem.factors.a;
+    const auto& b = problem.factors.b;
+    return std::in_range<std::int64_t>(b.columns) && std::cmp_less(b.rows, room / sizeof(Shape)) &&
+           std::cmp_greater(totals.products / least_repeated_products, std::max(a.rows, b.rows)) &&
+           may_repeat();
+  }
+
+  /// Whether enough of a sample of the rows have as many products as rows a period or two on.
+  [[nodiscard]] bool may_repeat() const {
+    const std::size_t rows = problem.factors.a.rows;
+    const std::size_t step = (rows / repeat_samples) | 1U;
+    std::int64_t sampled = 0;
+    std::int64_t repeated = 0;
+    for (std::size_t i = 0; i < rows; i += step) {
+      const std::uint32_t* products = problem.products + i;
+      bool repeats = false;
+      for (std::size_t period = 1; period <= most_period && i + (2 * period) < rows; ++period) {
+        repeats |= products[0] == products[period] && products[0] == products[2 * period];
+      }
+      sampled += products[0];
+      repeated += repeats ? products[0] : 0;
+    }
+    return repeated * repeat_rarity >= sampled;
+  }
+
+  /// How many tiles of each kind to make room for: none if they would not pay, or not fit.
+  [[nodiscard]] Descriptions choose_tiles(const ExecutionSpace& exec, const Findings& findings,
+                                          std::size_t room) const {
+    const auto& b = problem.factors.b;
+    const auto nnz = static_cast<std::int64_t>(b.nnz);
+    if (!findings.sorted() || std::cmp_greater(b.columns, Tile::most_columns) ||
+        totals.products / least_tile_uses < nnz ||
+        nnz <= least_pattern_tile_fill * findings.tile_runs) {
+      return {};
+    }
+    for_each_part(exec, "Keyfold::spgemm::measure_tiles", MeasureTiles<Index, Offset>{b, parts_});
+    const Totals all = sum_of(parts_);
+    const std::size_t pattern_bytes = PatternTiles<Index, Offset>::bytes(b.rows, all.pattern_tiles);
+    const std::size_t value_bytes = ValueTiles<Index, Offset>::bytes(b.rows, all.value_tiles);
+    if (pattern_bytes > room) return {};
+    const bool summed = cpu::has_tile_vectors<typename Matrix::value_type> &&
+                        pattern_bytes + value_bytes <= room &&
+                        std::cmp_greater_equal(nnz / least_value_tile_fill, all.value_tiles);
+    return {all.pattern_tiles, summed ? all.value_tiles : 0};
+  }
+
+  void describe_and_cut(const ExecutionSpace& exec, const Descriptions& wanted, Memory& workspace,
+                        std::int64_t threads) {
+    const std::size_t b_rows = problem.factors.b.rows;
+    const std::int64_t share =
+        threads == 1 ? totals.weight + 1
+                     : std::max(totals.weight / (tasks_per_thread * threads), least_task_weight);
+    const std::size_t count = (totals.weight / share) + 1;
+    Task* first = nullptr;
+    lay_out_in(exec, workspace, task_buffer, [&](Scratch& scratch) {
+      first = scratch.take<Task>(count);
+      claims = scratch.take<std::atomic<Claim>>(count);
+      if (wanted.shapes) problem.shapes = {scratch.take<Shape>(b_rows)};
+      problem.pattern_tiles.lay_out(scratch, b_rows, wanted.pattern_tiles);
+      problem.value_tiles.lay_out(scratch, b_rows, wanted.value_tiles);
+    });
+    if (wanted.shapes || wanted.pattern_tiles > 0) {
+      for_each_part(exec, "Keyfold::spgemm::describe_b", DescribeB<Index, Offset>{problem, parts_});
+    }
+
+    std::uninitialized_value_construct_n(first, count);
+    std::uninitialized_value_construct_n(claims, count);
+    tasks = {first, count};
+    tasks.back().last = problem.factors.a.rows;
+    if (count > 1) {
+      for_each_part(exec, "Keyfold::spgemm::cut_tasks",
+                    CutTasks<Index, Offset>{problem, parts_, first, share, threads});
+    }
+  }
+
+  template <class Functor>
+  void for_each_part(const ExecutionSpace& exec, const char* label, const Functor& functor) const {
+    launch_or_call(exec, label, std::ssize(parts_), functor);
+  }
+
+  std::span<Totals> parts_;
+};
+
+}  // namespace Keyfold::detail::host

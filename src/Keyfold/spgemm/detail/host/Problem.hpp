@@ -1,0 +1,87 @@
+#pragma once
+
+#include <Keyfold/spgemm/detail/host/Row.hpp>
+#include <Keyfold/spgemm/detail/host/Shapes.hpp>
+#include <Keyfold/spgemm/detail/host/Task.hpp>
+#include <Keyfold/spgemm/detail/host/Tiles.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+namespace Keyfold::detail::host {
+
+/// A row's part in a run of repeating rows. A run's first row has the run's period instead.
+enum class Period : std::uint8_t { none = 0, continued = 255 };
+
+/// Entries of C.
+struct Extent {
+  std::size_t begin = 0;
+  std::size_t size = 0;
+};
+
+/// All that the kernels know about one product, as bare pointers.
+template <class Index, class Offset>
+struct Problem {
+  /// Stands for this many products, or more.
+  static constexpr std::uint32_t countless = std::numeric_limits<std::uint32_t>::max();
+
+  Factors<Index, Offset> factors;
+  Shapes<Index, Offset> shapes;
+  PatternTiles<Index, Offset> pattern_tiles;
+  ValueTiles<Index, Offset> value_tiles;  ///< only beside the former
+  std::uint32_t* products = nullptr;      ///< of each row
+  Period* periods = nullptr;
+  /// C's. Until the offsets are known, `row_map[i + 1]` is the length of row i.
+  Offset* row_map = nullptr;
+
+  [[nodiscard]] Row row(std::size_t i) const {
+    return {static_cast<std::size_t>(factors.a.row_map[i]),
+            static_cast<std::size_t>(factors.a.row_map[i + 1]), products[i], 0,
+            static_cast<std::uint64_t>(factors.b.columns)};
+  }
+
+  /// The part of row i that belongs to `task`.
+  [[nodiscard]] Row row(const Task& task, std::size_t i) const {
+    return task.piece ? *task.piece : row(i);
+  }
+
+  /// The end of the run that starts at row `first`, or else of the rows from there that are in no
+  /// run and together have `block_products` at most. It is after `first`.
+  [[nodiscard]] std::size_t block_end(const Task& task, std::size_t first) const {
+    std::size_t last = first + 1;
+    if (task.piece) return last;
+    if (periods[first] != Period::none) {
+      while (last < task.last && periods[last] == Period::continued) ++last;
+      return last;
+    }
+    std::uint64_t sum = products[first];
+    while (last < task.last && periods[last] == Period::none &&
+           (sum += products[last]) <= block_products)
+      ++last;
+    return last;
+  }
+
+  /// The rows from `first` up to `last` as one.
+  [[nodiscard]] Row rows(const Task& task, std::size_t first, std::size_t last) const {
+    Row all = row(task, first);
+    for (std::size_t i = first + 1; i < last; ++i) all.products += products[i];
+    all.end = row(task, last - 1).end;
+    return all;
+  }
+
+  /// The period of the run that starts at row `first`, or zero if none does.
+  [[nodiscard]] std::uint16_t period(const Task& task, std::size_t first) const {
+    return task.piece ? 0 : static_cast<std::uint16_t>(periods[first]);
+  }
+
+  /// The entries of C that `task` writes in the rows from `first` up to `last`.
+  [[nodiscard]] Extent output(const Task& task, std::size_t first, std::size_t last) const {
+    if (task.piece) return {task.offset, task.nnz};
+    return {static_cast<std::size_t>(row_map[first]),
+            static_cast<std::size_t>(row_map[last] - row_map[first])};
+  }
+};
+
+}  // namespace Keyfold::detail::host

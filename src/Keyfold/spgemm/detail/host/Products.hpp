@@ -1,0 +1,128 @@
+#pragma once
+
+#include <Keyfold/backend/cpu/Append.hpp>
+#include <Keyfold/backend/cpu/Instructions.hpp>
+#include <Keyfold/spgemm/detail/Operands.hpp>
+#include <Keyfold/spgemm/detail/host/Capacities.hpp>
+#include <Keyfold/spgemm/detail/host/Row.hpp>
+#include <Keyfold/spgemm/detail/host/Scratch.hpp>
+#include <Keyfold/spgemm/detail/host/Streams.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace Keyfold::detail::host {
+
+/// One thread's way through the products of a row, in the order of A's row and then of B's.
+template <class Value, class Index, class Offset>
+class Products {
+ public:
+  Products(const Factors<Index, Offset>& factors, const Capacities& capacities, Scratch& scratch)
+      : factors_(factors),
+        prefetch_end_(prefetch_end(factors)),
+        columns_(scratch.take<Index>(room(capacities))),
+        terms_(scratch.take<Value>(capacities.to_fill(room(capacities)))) {}
+
+  [[nodiscard]] ColumnStream<Index> columns() const { return {factors_.b.entries, columns_}; }
+
+  template <class Semiring>
+  [[nodiscard]] TermStream<Value, Semiring> terms(const Arithmetic<Value, Semiring>& values) const {
+    return {values.a, values.b, terms_};
+  }
+
+  /// Calls `visit(i, item...)` for the row's product number i, with an item from each stream.
+  template <class Visit, class... Stream>
+  KEYFOLD_ALWAYS_INLINE void for_each(const Row& row, Visit visit, Stream... stream) const {
+    if (row.gathered || is_better_gathered(row)) {
+      const std::size_t start = gather(row, stream...);
+      visit_all(0, row.products, visit, (stream.buffer + start)...);
+    } else {
+      const auto in_place = [&](std::size_t at, std::size_t from, std::size_t count,
+                                std::size_t first) {
+        visit_all(first, count, visit, stream.reader(at, from)...);
+      };
+      walk(row, in_place, stream...);
+    }
+  }
+
+  /// Copies all products of a row, `gathered_products` at most, to the streams' buffers,
+  /// unless they are there. Returns where they start.
+  template <class... Stream>
+  KEYFOLD_ALWAYS_INLINE std::size_t gather(const Row& row, Stream... stream) const {
+    if (row.gathered) return *row.gathered;
+
+    const std::size_t segments = row.end - row.begin;
+    if (row.products <= most_length_in_fours * segments) {
+      gather_in_steps<4>(row, stream...);
+    } else if (row.products <= most_length_in_eights * segments) {
+      gather_in_steps<8>(row, stream...);
+    } else {
+      gather_in_steps<cpu::longest_append_step>(row, stream...);
+    }
+    return 0;
+  }
+
+  /// Vectors gather short rows of B with no branch, and one loop then takes them all.
+  static bool is_better_gathered(const Row& row) {
+    return !row.regular && row.products <= gathered_products &&
+           row.products < least_looped_length * (row.end - row.begin);
+  }
+
+ private:
+  template <std::size_t Step, class... Stream>
+  KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void gather_in_steps(const Row& row,
+                                                                   const Stream&... stream) const {
+    const std::size_t nnz = factors_.b.nnz;
+    const auto append = [nnz, stream...](std::size_t at, std::size_t from, std::size_t count,
+                                         std::size_t to) {
+      if (from + count + Step <= nnz) [[likely]] {
+        (stream.template append<Step>(at, from, count, to), ...);
+      } else {
+        (append_exactly(stream, at, from, count, to), ...);
+      }
+    };
+    walk(row, append, stream...);
+  }
+
+  static std::size_t room(const Capacities& capacities) {
+    return std::min<std::size_t>(capacities.products, gathered_products) + cpu::longest_append_step;
+  }
+
+  /// The entries of A before this one prefetch for a later one.
+  static std::size_t prefetch_end(const Factors<Index, Offset>& factors) {
+    if (static_cast<std::size_t>(factors.b.nnz) < least_prefetched_entries) return 0;
+    return std::max<std::size_t>(factors.a.nnz, 2 * prefetch_distance) - (2 * prefetch_distance);
+  }
+
+  template <class Visit, class... Reader>
+  KEYFOLD_ALWAYS_INLINE static void visit_all(std::size_t first, std::size_t count, Visit& visit,
+                                              Reader... reader) {
+    cpu::unrolled(count, [&](std::size_t i) { visit(first + i, reader[i]...); });
+  }
+
+  /// Calls `use(at, from, count, first)` for each segment, whose first product is number `first`.
+  template <class Use, class... Stream>
+  KEYFOLD_ALWAYS_INLINE void walk(const Row& row, const Use& use, Stream... stream) const {
+    const Index* inner = factors_.a.entries;
+    const Offset* offsets = factors_.b.row_map;
+    const std::size_t prefetch_end = row.regular ? 0 : prefetch_end_;
+    std::size_t first = 0;
+    factors_.for_each_segment(row, [&](std::size_t at, std::size_t from, std::size_t to) {
+      if (at < prefetch_end) {
+        cpu::prefetch(offsets + inner[at + (2 * prefetch_distance)]);
+        const Offset* ahead = offsets + inner[at + prefetch_distance];
+        ((cpu::prefetch(stream.of_b + ahead[0]), cpu::prefetch(stream.of_b + ahead[1])), ...);
+      }
+      use(at, from, to - from, first);
+      first += to - from;
+    });
+  }
+
+  Factors<Index, Offset> factors_;
+  std::size_t prefetch_end_;
+  Index* columns_;
+  Value* terms_;
+};
+
+}  // namespace Keyfold::detail::host

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <Keyfold/backend/cpu/Instructions.hpp>
+#include <Keyfold/spgemm/detail/Operands.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace Keyfold::detail::host {
+
+/// The products of some entries of A: a row of C, a piece of a long one, or several short ones.
+struct Row {
+  std::size_t begin = 0;  ///< the entries of A
+  std::size_t end = 0;
+  std::uint64_t products = 0;
+  std::uint64_t low = 0;  ///< the columns are from `low` up to, but not including, `high`
+  std::uint64_t high = 0;
+  bool clipped = false;  ///< a piece: there are products in other columns, and they do not count
+  bool regular = false;  ///< repeating rows, whose loops and loads the processor can foresee
+
+  /// Where its products start in the buffers, if they were gathered with its neighbours'.
+  std::optional<std::uint16_t> gathered = std::nullopt;
+
+  [[nodiscard]] std::uint64_t span() const { return high - low; }
+};
+
+/// The patterns of A and B, and the one loop over a row's products.
+template <class Index, class Offset>
+struct Factors : Operands<Index, Offset> {
+  using Operands<Index, Offset>::a;
+  using Operands<Index, Offset>::b;
+
+  bool b_is_sorted = false;
+
+  /// Calls `visit(at, from, to)` in the order of A's row: its entry `at` multiplies the entries of
+  /// B from `from` up to `to`.
+  template <class Visit>
+  KEYFOLD_ALWAYS_INLINE void for_each_segment(const Row& row, const Visit& visit) const {
+    const Index* inner = a.entries;
+    const Offset* begins = b.row_map;
+    const Offset* ends = b.row_map + 1;
+    const std::size_t last = row.end;
+    if (!row.clipped) [[likely]] {
+      for (std::size_t at = row.begin; at < last; ++at) {
+        visit(at, begins[inner[at]], ends[inner[at]]);
+      }
+      return;
+    }
+    for (std::size_t at = row.begin; at < last; ++at) {
+      const std::size_t end = ends[inner[at]];
+      for (std::size_t rest = begins[inner[at]]; rest < end;) {
+        const auto [from, to] = first_run_within(row, rest, end);
+        if (from < to) visit(at, from, to);
+        rest = b_is_sorted ? end : to;
+      }
+    }
+  }
+
+  /// `row` with its exact number of products, and with the tightest bounds on columns and entries.
+  [[nodiscard]] KEYFOLD_NEVER_INLINE Row surveyed(const Row& row) const {
+    Row tight{row.end, row.end, 0, row.high, row.low, row.clipped, false, row.gathered};
+    for_each_segment(row, [&](std::size_t at, std::size_t from, std::size_t to) {
+      if (from == to) return;
+      Index least = b.entries[from];
+      Index most = b.entries[to - 1];
+      for (std::size_t i = from; !b_is_sorted && i < to; ++i) {
+        least = std::min(least, b.entries[i]);
+        most = std::max(most, b.entries[i]);
+      }
+      tight.begin = std::min(tight.begin, at);
+      tight.end = at + 1;
+      tight.products += to - from;
+      tight.low = std::min<std::uint64_t>(tight.low, least);
+      tight.high = std::max(tight.high, static_cast<std::uint64_t>(most) + 1);
+    });
+    return tight.products == 0 ? Row{} : tight;
+  }
+
+ private:
+  /// The first neighbouring entries of B, from `begin` up to `end`, that are in the row's columns.
+  [[nodiscard]] KEYFOLD_NEVER_INLINE std::pair<std::size_t, std::size_t> first_run_within(
+      const Row& row, std::size_t begin, std::size_t end) const {
+    const auto low = static_cast<Index>(row.low);
+    const auto high = static_cast<Index>(row.high);
+    const Index* from = b.entries + begin;
+    const Index* to = b.entries + end;
+    if (!b_is_sorted) {
+      const auto within = [=](Index column) { return low <= column && column < high; };
+      from = std::find_if(from, to, within);
+      to = std::find_if_not(from, to, within);
+    } else if (*from >= high || to[-1] < low) {
+      from = to;
+    } else {
+      if (*from < low) from = std::lower_bound(from, to, low);
+      if (to[-1] >= high) to = std::lower_bound(from, to, high);
+    }
+    return {from - b.entries, to - b.entries};
+  }
+};
+
+}  // namespace Keyfold::detail::host

@@ -1,0 +1,67 @@
+#pragma once
+
+// What a loop over products can read of each: its column, and its term. A stream can prefetch a
+// segment of B, append it to the stream's buffer, or give a reader that indexes it in place.
+
+#include <Keyfold/backend/cpu/Append.hpp>
+#include <Keyfold/backend/cpu/Instructions.hpp>
+#include <Keyfold/spgemm/Semirings.hpp>
+#include <Keyfold/spgemm/detail/RoundedProduct.hpp>
+
+#include <concepts>
+#include <cstddef>
+
+namespace Keyfold::detail::host {
+
+/// As a stream's own append, but it reads nothing past the segment.
+template <class Stream>
+void append_exactly(const Stream& stream, std::size_t at, std::size_t from, std::size_t count,
+                    std::size_t to) {
+  const auto items = stream.reader(at, from);
+  for (std::size_t i = 0; i < count; ++i) stream.buffer[to + i] = items[i];
+}
+
+template <class Index>
+struct ColumnStream {
+  const Index* of_b;
+  Index* buffer;
+
+  [[nodiscard]] const Index* reader(std::size_t /*at*/, std::size_t from) const {
+    return of_b + from;
+  }
+
+  template <std::size_t Step>
+  void append(std::size_t /*at*/, std::size_t from, std::size_t count, std::size_t to) const {
+    cpu::append<Step>(buffer + to, of_b + from, count);
+  }
+};
+
+template <class Value, class Semiring>
+struct TermStream {
+  const Value* of_a;
+  const Value* of_b;
+  Value* buffer;
+
+  struct Reader {
+    Value a;
+    const Value* b;
+
+    Value operator[](std::size_t i) const { return rounded_product(Semiring{}, a, b[i]); }
+  };
+
+  [[nodiscard]] Reader reader(std::size_t at, std::size_t from) const {
+    return {of_a[at], of_b + from};
+  }
+
+  template <std::size_t Step>
+  void append(std::size_t at, std::size_t from, std::size_t count, std::size_t to) const {
+    if constexpr (std::same_as<Semiring, PlusTimes> &&
+                  (std::same_as<Value, float> || std::same_as<Value, double>)) {
+      cpu::append<Step>(buffer + to, of_b + from, count, of_a[at]);
+    } else {
+      append_exactly(*this, at, from, count, to);
+    }
+  }
+};
+
+}  // namespace Keyfold::detail::host

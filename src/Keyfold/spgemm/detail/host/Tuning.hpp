@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// The constants of the host engine.
+namespace Keyfold::detail::host {
+
+/// Tasks to a thread: enough that the last one leaves the other threads little to wait for.
+inline constexpr std::int64_t tasks_per_thread = 16;
+
+/// The least weight of a task, in products. A smaller one is not worth waking a thread for.
+inline constexpr std::int64_t least_task_weight = 16384;
+
+/// What a row costs beyond its products and its entries of A, in products.
+inline constexpr std::int64_t row_weight = 8;
+
+/// What it costs a piece to find its columns in a row of B, in products.
+inline constexpr std::uint64_t clipping_cost = 12;
+
+/// A's row is surveyed in this many stretches, so that a piece skips those that miss its columns.
+inline constexpr std::size_t cut_stretches = 128;
+
+/// A long row is cut into pieces that weigh this many tasks: fewer repeat less searching.
+inline constexpr std::int64_t tasks_per_piece = 4;
+
+/// The products from which the cuts in a long row are chosen.
+inline constexpr std::size_t cut_samples = 1024;
+
+/// The most products that are gathered into buffers, and so the most that are sorted.
+inline constexpr std::uint64_t gathered_products = 2048;
+
+/// Over rows of B that are shorter than this, a loop loses more to its mispredicted end than
+/// gathering them costs.
+inline constexpr std::uint64_t least_looped_length = 12;
+
+/// Rows of B up to these mean lengths are gathered four and eight entries at a step. A longer
+/// step would read cache lines for nothing.
+inline constexpr std::uint64_t most_length_in_fours = 3;
+inline constexpr std::uint64_t most_length_in_eights = 7;
+
+/// Entries of A between the prefetch of a row of B and its use: a miss to memory's worth.
+inline constexpr std::size_t prefetch_distance = 32;
+
+/// A B of fewer entries stays in the L2 cache, and is not prefetched.
+inline constexpr std::size_t least_prefetched_entries = std::size_t{1} << 16;
+
+/// Sorting beats the dense arrays up to this many vectors of 32-bit keys...
+inline constexpr std::uint64_t sorted_vectors = 8;
+
+/// ...unless each entry has this many products.
+inline constexpr std::uint64_t least_dense_products_per_entry = 3;
+
+/// Dense arrays of this many bytes stay in the L2 cache. Short rows use no longer ones.
+inline constexpr std::size_t cached_bytes = std::size_t{1} << 20;
+
+/// Scanning this many columns for each product costs less than finding the row's span.
+inline constexpr std::uint64_t cheap_span_per_product = 1024;
+
+/// The dense arrays of all threads take at most this fraction of the matrices' memory.
+inline constexpr std::size_t dense_fraction = 2;
+
+/// The hashmaps take this fraction of that, until a row proves too long for them.
+inline constexpr std::size_t hashmap_fraction = 4;
+
+/// A thread may have this much scratch memory however small the matrices are: its buffers' worth.
+inline constexpr std::size_t least_scratch_bytes = std::size_t{128} << 10;
+
+/// Under a limit, B's shapes and its tiles each take at most this fraction of what is left.
+inline constexpr std::size_t description_fraction = 4;
+
+/// Listing B's tiles pays if each entry of B is in this many products...
+inline constexpr std::int64_t least_tile_uses = 12;
+
+/// ...and a tile of the pattern has more than this many entries.
+inline constexpr std::int64_t least_pattern_tile_fill = 3;
+
+/// Adding a vector costs as much as adding this many terms by a list.
+inline constexpr std::int64_t least_value_tile_fill = 3;
+
+/// Rows of B that are shorter than this have too few tiles to repay a loop over them.
+inline constexpr std::uint64_t least_tiled_length = 12;
+
+/// The tiles take at most this fraction of the memory of A and B.
+inline constexpr std::size_t tile_fraction = 3;
+
+/// Rows of fewer products are made again faster than they are found to repeat.
+inline constexpr std::uint64_t least_repeated_products = 12;
+
+/// Repeats are sought if, in a sample of this many rows...
+inline constexpr std::size_t repeat_samples = 128;
+
+/// ...one product in this many is in a row that may repeat. Fewer would not repay the search.
+inline constexpr std::int64_t repeat_rarity = 8;
+
+/// The longest period of repeating rows that is sought: that of aggregates or cubic elements.
+inline constexpr std::size_t most_period = 3;
+
+/// Repeating rows are summed this many products at a time, or more, which hides a loop's overhead.
+inline constexpr std::uint64_t stride_products = 256;
+
+/// Short rows are taken as one block, up to this many products: all stays in the L1 cache.
+inline constexpr std::uint64_t block_products = 1024;
+
+/// The most places that a thread holds outside a plan: 32 KB of them.
+inline constexpr std::uint64_t held_places = 16384;
+
+/// A binary search in a row of B costs as much as looking this many of its entries up in a mask.
+inline constexpr std::size_t search_cost = 16;
+
+/// The sums for a mask's entries take at most this fraction of the memory of A and B, and of a
+/// limit.
+inline constexpr std::size_t mask_sum_fraction = 2;
+
+/// The products that pass a mask and wait to be formed: they stay in the L1 cache.
+inline constexpr std::size_t held_matches = 512;
+
+}  // namespace Keyfold::detail::host
