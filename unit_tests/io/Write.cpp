@@ -21,6 +21,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 namespace Keyfold::test {
 namespace {
@@ -60,8 +61,8 @@ TEMPLATE_TEST_CASE("a written file reads back to the same bits", "[io]", (Matrix
                    (MatrixOnHost<float, unsigned, std::uint64_t>),
                    (MatrixOnHost<std::int64_t, std::int64_t>),
                    (MatrixOnHost<Kokkos::complex<double>>)) {
-  const auto [name, nnz] =
-      GENERATE(table<std::string, int>({{"m.mtx", 0}, {"m.mtx", 300'000}, {"m.mtx.gz", 20'000}}));
+  const auto [name, nnz] = GENERATE(table<std::string, int>(
+      {{"m.mtx", 0}, {"m.mtx.gz", 0}, {"m.mtx", 50'000}, {"m.mtx.gz", 20'000}}));
   const TemporaryFolder folder;
   const auto A = random_matrix<TestType>(nnz);
   write_matrix_market(folder.path() / name, A);
@@ -79,6 +80,28 @@ TEST_CASE("values are written in their shortest spelling", "[io]") {
                       matrix_of<MatrixOnHost<>>(3, 2, {{1, 1, 0.1}, {1, 0, -0.0}, {2, 0, 1e100}}));
   CHECK(bytes_of(folder.path() / "m.mtx") ==
         market("coordinate real general", "3 2 3\n2 2 0.1\n2 1 -0\n3 1 1e+100\n"));
+}
+
+TEST_CASE("whole numbers are spelt as other values are", "[io]") {
+  const TemporaryFolder folder;
+  write_matrix_market(
+      folder.path() / "m.mtx",
+      matrix_of<MatrixOnHost<>>(1, 4, {{0, 0, 1}, {0, 1, 1.5}, {0, 2, 99'999}, {0, 3, 1e5}}));
+  CHECK(bytes_of(folder.path() / "m.mtx") ==
+        market("coordinate real general", "1 4 4\n1 1 1\n1 2 1.5\n1 3 99999\n1 4 1e+05\n"));
+}
+
+TEST_CASE("text is written while the next is formatted, and its buffers are used again", "[io]") {
+  const std::size_t round =
+      detail::tasks_per_round * detail::entries_per_task * detail::HostExecution().concurrency();
+  Entries<> list;
+  for (std::int64_t i = 0; std::cmp_less_equal(i, 2 * round); ++i) {
+    list.push_back({i / 1000, i % 1000, static_cast<double>(i % 77)});
+  }
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / GENERATE("m.mtx", "m.mtx.gz");
+  write_matrix_market(path, matrix_of<MatrixOnHost<>>(list.back().row + 1, 1000, list));
+  CHECK((entries_of(read_matrix_market<MatrixOnHost<>>(path)) == list));
 }
 
 TEST_CASE("a gzip stream that is cut off or damaged is refused", "[io]") {

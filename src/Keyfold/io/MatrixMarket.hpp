@@ -33,7 +33,7 @@ void write_matrix_market(const std::filesystem::path& path, const Matrix& A) {
   const Kokkos::Profiling::ScopedRegion region("Keyfold::write_matrix_market");
   detail::check_pattern(detail::HostExecution(), "Keyfold::write_matrix_market: A", A);
   detail::OutputFile file(path);
-  file.write(detail::format_header(A));
+  file.write(file.prepare(detail::format_header(A)));
   detail::write_entries(file, A);
   file.commit();
 }

@@ -1,18 +1,22 @@
 #pragma once
 
+#include <Keyfold/backend/Bits.hpp>
 #include <Keyfold/io/detail/HostTasks.hpp>
 #include <Keyfold/io/detail/OutputFile.hpp>
 #include <Keyfold/io/detail/Values.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <concepts>
 #include <cstddef>
+#include <cstring>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace Keyfold::detail {
@@ -20,10 +24,10 @@ namespace Keyfold::detail {
 /// More than any number takes in its shortest spelling, with the blank after it.
 inline constexpr std::size_t number_bytes = 48;
 inline constexpr std::size_t line_bytes = 4 * number_bytes;
-/// Enough to pay for a task.
-inline constexpr std::size_t entries_per_task = 4096;
-/// Enough to feed many threads, and to make them meet seldom, for a few megabytes of text.
-inline constexpr std::size_t tasks_per_round = 64;
+/// Enough to pay for a task, for a call to write, and for starting to compress afresh.
+inline constexpr std::size_t entries_per_task = 16384;
+/// For each thread: enough that they meet seldom, for a few megabytes of text.
+inline constexpr std::size_t tasks_per_round = 8;
 
 template <class Matrix>
 std::string format_header(const Matrix& A) {
@@ -40,6 +44,14 @@ char* format_number(char* text, Number number, char separator) {
   if constexpr (is_complex_value<Number>) {
     return format_number(format_number(text, number.real(), ' '), number.imag(), separator);
   } else {
+    if constexpr (std::floating_point<Number>) {
+      // The products of patterns are small whole numbers, whose spelling is found much faster.
+      constexpr Number least_with_exponent = 100'000;
+      if (number >= 1 && number < least_with_exponent &&
+          number == static_cast<Number>(static_cast<int>(number))) {
+        return format_number(text, static_cast<int>(number), separator);
+      }
+    }
     char* const end = std::to_chars(text, text + number_bytes - 1, number).ptr;
     *end = separator;
     return end + 1;
@@ -54,32 +66,41 @@ std::string_view format_entries(const Matrix& A, std::size_t begin, std::size_t 
   // The offset that ends a row has the number that the file gives the row.
   const Offset* row_end = std::upper_bound(row_map, row_map + A.rows(), static_cast<Offset>(begin));
   char* text = buffer;
-  for (std::size_t i = begin; i < end; ++i) {
+  for (std::size_t i = begin; i < end;) {
     while (*row_end <= static_cast<Offset>(i)) ++row_end;
-    text = format_number(text, row_end - row_map, ' ');
-    text = format_number(text, A.entries()(i) + 1, ' ');
-    text = format_number(text, A.values()(i), '\n');
+    std::array<char, number_bytes> row{};
+    const auto row_bytes = format_number(row.data(), row_end - row_map, ' ') - row.data();
+    for (const std::size_t stop = std::min<std::size_t>(end, *row_end); i < stop; ++i) {
+      std::memcpy(text, row.data(), row.size());
+      text = format_number(text + row_bytes, A.entries()(i) + 1, ' ');
+      text = format_number(text, A.values()(i), '\n');
+    }
   }
   return {buffer, text};
 }
 
-/// Formats a round of entries in parallel and writes them, until all are written.
+/// Formats rounds of entries in parallel. One task of each round writes the round before.
 template <class Matrix>
 void write_entries(OutputFile& file, const Matrix& A) {
   const std::size_t nnz = A.nnz();
-  constexpr std::size_t entries_per_round = tasks_per_round * entries_per_task;
-  const auto buffer =
-      allocate<char, Kokkos::HostSpace>(HostExecution(), "Keyfold::write_matrix_market::text",
-                                        std::min(nnz, entries_per_round) * line_bytes);
-  for (std::size_t first = 0; first < nnz; first += entries_per_round) {
-    const std::size_t count = std::min(nnz - first, entries_per_round);
-    std::vector<std::string_view> texts(((count - 1) / entries_per_task) + 1);
-    run_host_tasks("Keyfold::write_matrix_market::format", texts.size(), [&](std::size_t task) {
-      const std::size_t begin = first + (task * entries_per_task);
-      texts[task] = format_entries(A, begin, std::min(nnz, begin + entries_per_task),
-                                   &buffer((begin - first) * line_bytes));
+  const std::size_t round = tasks_per_round * HostExecution().concurrency() * entries_per_task;
+  // Most of it is never touched, and so should not come in huge pages.
+  const auto buffer = std::make_unique_for_overwrite<char[]>(std::min(nnz, 2 * round) * line_bytes);
+  std::vector<OutputFile::Piece> ready;
+  for (std::size_t first = 0; first < nnz || !ready.empty(); first += round) {
+    const std::size_t count = first < nnz ? std::min(nnz - first, round) : 0;
+    std::vector<OutputFile::Piece> next(divide_up(count, entries_per_task));
+    run_host_tasks("Keyfold::write_matrix_market::format", next.size() + 1, [&](std::size_t task) {
+      if (task == 0) {
+        for (const OutputFile::Piece& piece : ready) file.write(piece);
+        return;
+      }
+      const std::size_t begin = first + ((task - 1) * entries_per_task);
+      next[task - 1] =
+          file.prepare(format_entries(A, begin, std::min(nnz, begin + entries_per_task),
+                                      &buffer[begin % (2 * round) * line_bytes]));
     });
-    for (const std::string_view text : texts) file.write(text);
+    ready = std::move(next);
   }
 }
 

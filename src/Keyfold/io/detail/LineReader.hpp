@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Keyfold/io/MatrixMarketError.hpp>
-#include <Keyfold/io/detail/GzipStream.hpp>
 
 #include <zlib.h>
 
@@ -50,6 +49,10 @@ class LineReader {
   }
 
  private:
+  struct Close {
+    void operator()(gzFile stream) const { gzclose(stream); }
+  };
+
   static constexpr std::size_t block_bytes = block_mebibytes << 20U;
   static constexpr unsigned compressed_buffer_bytes = 128U << 10U;
 
@@ -84,7 +87,7 @@ class LineReader {
   }
 
   std::filesystem::path path_;
-  GzipStream file_;
+  std::unique_ptr<gzFile_s, Close> file_;  ///< zlib passes plain text through
   // A vector would zero the block, for the smallest file too
   std::unique_ptr<char[]> block_ = std::make_unique_for_overwrite<char[]>(block_bytes);
   std::string_view lines_;

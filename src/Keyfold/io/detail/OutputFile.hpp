@@ -1,12 +1,10 @@
 #pragma once
 
-#include <Keyfold/io/detail/GzipStream.hpp>
+#include <Keyfold/io/detail/Deflate.hpp>
 #include <Keyfold/io/detail/Replacement.hpp>
 
-#include <unistd.h>
-#include <zlib.h>
-
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace Keyfold::detail {
@@ -14,24 +12,37 @@ namespace Keyfold::detail {
 /// Text on its way to a file, gzipped if the name ends in .gz. The file changes only on commit().
 class OutputFile {
  public:
-  explicit OutputFile(const std::filesystem::path& path) : target_(path) {
-    // The fastest level, since compression is serial and by far the slowest step.
-    stream_.reset(gzdopen(::dup(target_.descriptor()), path.extension() == ".gz" ? "wb1" : "wbT"));
-    target_.require(stream_ != nullptr);
+  /// Some text, ready to be written. The text must outlive it.
+  struct Piece {
+    std::string_view text;
+    std::string blocks;
+    TextDigest digest;
+  };
+
+  explicit OutputFile(const std::filesystem::path& path)
+      : target_(path), gzipped_(path.extension() == ".gz") {
+    if (gzipped_) target_.write(gzip_header);
   }
 
-  void write(std::string_view text) {
-    target_.require(gzfwrite(text.data(), 1, text.size(), stream_.get()) == text.size());
+  /// Any number of threads may call this at once, and one may write meanwhile.
+  [[nodiscard]] Piece prepare(std::string_view text) const {
+    return gzipped_ ? Piece{text, deflated(text), TextDigest::of(text)} : Piece{text, {}, {}};
+  }
+
+  void write(const Piece& piece) {
+    target_.write(gzipped_ ? piece.blocks : piece.text);
+    digest_.append(piece.digest);
   }
 
   void commit() {
-    target_.require(gzclose(stream_.release()) == Z_OK);
+    if (gzipped_) target_.write(gzip_trailer(digest_));
     target_.commit();
   }
 
  private:
   Replacement target_;
-  GzipStream stream_;
+  bool gzipped_;
+  TextDigest digest_;
 };
 
 }  // namespace Keyfold::detail

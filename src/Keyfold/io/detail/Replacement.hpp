@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <random>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -43,7 +44,17 @@ class Replacement {
     if (!draft_.empty()) ::unlink(draft_.c_str());
   }
 
-  [[nodiscard]] int descriptor() const { return descriptor_; }
+  void write(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+      require(written >= 0 || errno == EINTR);
+      if (written > 0) bytes.remove_prefix(written);
+    }
+#ifdef SYNC_FILE_RANGE_WRITE
+    // The disk starts now, and not on commit(), which also reports any failure.
+    if (!draft_.empty()) ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+  }
 
   void commit() {
     if (draft_.empty()) return;
@@ -52,13 +63,13 @@ class Replacement {
     draft_.clear();
   }
 
+ private:
   /// Throws the error of the last system call unless it `succeeded`.
   void require(bool succeeded) const {
     if (succeeded) return;
     throw MatrixMarketError(path_, "cannot write it: " + std::generic_category().message(errno));
   }
 
- private:
   /// An earlier file keeps the links that lead to it, its permissions and its write protection.
   void open_draft(const std::filesystem::file_status& earlier) {
     constexpr mode_t read_and_write = 0666;
