@@ -15,15 +15,17 @@ struct RowSum {
   double magnitude;
 };
 
-/// Checks products of one A and B without forming another: C·x must be A·(B·x), C must be well
-/// formed, and its pattern must be that of the first C that passed.
+/// Checks results of one operation without forming another: C·x must be what the operands make of
+/// x, such as A·(B·x); C must be well formed; and its pattern must be that of the first C that
+/// passed.
 class Checker {
  public:
-  Checker(const Csr& A, const Csr& B);
+  Checker(Operation operation, const Csr& A, const Csr& B);
 
   /// What is wrong with `C`, which came from `source`; empty if nothing is.
   [[nodiscard]] std::string fault(const Csr& C, bool must_be_sorted, const std::string& source);
 
+  /// The multiplications in A·B; zero for an operation that does not form it.
   [[nodiscard]] std::int64_t products() const { return products_; }
   /// nnz(C), once a product has passed.
   [[nodiscard]] std::int64_t nnz() const { return nnz_; }

@@ -45,7 +45,8 @@ struct Csr {
   }
 };
 
-/// One library's way through one phase of A·B. Only run() is timed; failures are exceptions.
+/// One library's way through one phase of an operation on A and B.
+/// Only run() is timed; failures are exceptions.
 class Contender {
  public:
   Contender() = default;
@@ -60,6 +61,16 @@ class Contender {
   virtual Csr result() = 0;
 };
 
+enum class Operation : std::uint8_t {
+  product,    ///< A·B
+  galerkin,   ///< Bᵀ·A·B
+  masked,     ///< A·B, where A has entries
+  transpose,  ///< Aᵀ
+  add,        ///< add_factor·A + B
+};
+
+inline constexpr double add_factor = 2;
+
 enum class Phase : std::uint8_t {
   first,     ///< from A and B to a sorted C, analysis and allocation included
   unsorted,  ///< the same, with C's rows in any order
@@ -67,11 +78,14 @@ enum class Phase : std::uint8_t {
   reuse,     ///< the values again, on the same pattern
 };
 
+/// Does what is not timed: wrapping A and B, and for reuse, the set-up.
+using Prepare = std::unique_ptr<Contender> (*)(const Csr& A, const Csr& B);
+
 struct Method {
+  Operation operation;
   std::string library;
   Phase phase;
-  /// Does what is not timed: wrapping A and B, and for reuse, the set-up.
-  std::unique_ptr<Contender> (*prepare)(const Csr& A, const Csr& B);
+  Prepare prepare;
   bool sorts_rows = true;
 };
 

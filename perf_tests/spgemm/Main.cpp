@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <regex>
 
 namespace bench {
@@ -19,9 +20,16 @@ namespace {
 constexpr bool on_cpu =
     Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible != 0;
 
+const std::map<std::string, Operation> operations{{"product", Operation::product},
+                                                  {"galerkin", Operation::galerkin},
+                                                  {"masked", Operation::masked},
+                                                  {"transpose", Operation::transpose},
+                                                  {"add", Operation::add}};
+
 struct Command {
   std::vector<std::string> files;
   std::string folder;
+  std::string operation = "product";
   std::string set;
   std::string size = on_cpu ? "small" : "large";
   std::string inputs = ".*";
@@ -36,6 +44,8 @@ void declare_options(CLI::App& app, Command& command) {
   app.add_option("files", command.files, "Matrix Market files")->check(CLI::ExistingFile);
   app.add_option("--matrices", command.folder, "The folder of the sets' real matrices")
       ->check(CLI::ExistingDirectory);
+  app.add_option("--operation", command.operation, "What is timed")
+      ->check(CLI::IsMember(operations));
   app.add_option("--set", command.set, "Built-in inputs; the suite unless files are given")
       ->check(CLI::IsMember({"suite", "untuned", "all"}));
   app.add_option("--size", command.size, "Size of the generated inputs")
@@ -60,6 +70,8 @@ std::vector<Input> select_inputs(const Command& command) {
   if (set == "untuned" || set == "all") {
     std::ranges::move(untuned_inputs(size, command.folder), std::back_inserter(inputs));
   }
+  const Operation operation = operations.at(command.operation);
+  std::erase_if(inputs, [&](const Input& input) { return !suits(input, operation); });
   std::ranges::transform(command.files, std::back_inserter(inputs), file_input);
 
   const std::regex wanted(command.inputs);
@@ -70,7 +82,9 @@ std::vector<Input> select_inputs(const Command& command) {
 std::vector<Method> select_methods(const Command& command) {
   const std::regex wanted("(.*:)?(" + command.contenders + ")(:.*)?");
   std::vector<Method> methods = all_methods();
-  std::erase_if(methods, [&](const Method& m) { return !std::regex_match(name_of(m), wanted); });
+  std::erase_if(methods, [&](const Method& m) {
+    return m.operation != operations.at(command.operation) || !std::regex_match(name_of(m), wanted);
+  });
   return methods;
 }
 
@@ -101,8 +115,9 @@ class Contest {
  private:
   void load(const Input& input) {
     operands_ = {};
-    operands_ = input.make();
-    checker_ = std::make_unique<Checker>(operands_.A, operands_.B);
+    const Operation operation = methods_.front().operation;
+    operands_ = operands_for(operation, input.make());
+    checker_ = std::make_unique<Checker>(operation, operands_.A, operands_.B);
     loaded_ = &input;
     table_.push_back({input.name, operands_.A.rows, checker_->products(), 0, {}});
     table_.back().measurements.resize(methods_.size());
@@ -155,7 +170,7 @@ bool run_contest(const Command& command, std::string program) {
   int count = command.json.empty() ? 1 : 2;
   benchmark::Initialize(&count, arguments);
 
-  const std::string setting = std::string(ExecutionSpace::name()) + ", concurrency " +
+  const std::string setting = command.operation + ", " + ExecutionSpace::name() + ", concurrency " +
                               std::to_string(ExecutionSpace().concurrency()) +
                               (command.cold ? ", cold allocator" : "") +
                               (command.settings.minimum ? ", least times" : ", medians");

@@ -60,7 +60,10 @@ std::vector<Column> make_columns(const std::vector<Method>& methods) {
   const auto count = [](const char* name, const char* unit, int decimals, double scale,
                         std::int64_t TableRow::* member) {
     return Column{name, unit, decimals,
-                  [=](const TableRow& row) { return static_cast<double>(row.*member) / scale; },
+                  [=](const TableRow& row) {
+                    return row.*member > 0 ? Figure(static_cast<double>(row.*member) / scale)
+                                           : Figure();
+                  },
                   false};
   };
   std::vector columns{count("rows", "", 0, 1, &TableRow::rows),

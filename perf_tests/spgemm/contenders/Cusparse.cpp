@@ -1,115 +1,13 @@
-#include "../Contender.hpp"
+#include "Cusparse.hpp"
 
-// The reuse interface is deprecated, and has no successor.
-#define DISABLE_CUSPARSE_DEPRECATED
-#include <cuda_runtime.h>
-#include <cusparse.h>
+#include "Galerkin.hpp"
 
-#include <stdexcept>
-#include <type_traits>
+#include <tuple>
 
 namespace bench {
 namespace {
 
-constexpr cusparseIndexType_t index_type =
-    sizeof(Index) == 4 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
-constexpr cudaDataType value_type = std::is_same_v<Value, float>    ? CUDA_R_32F
-                                    : std::is_same_v<Value, double> ? CUDA_R_64F
-                                                                    : CUDA_C_64F;
-constexpr cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
-constexpr cusparseSpGEMMAlg_t algorithm = CUSPARSE_SPGEMM_DEFAULT;
-
-void require(cusparseStatus_t status) {
-  if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
-}
-
-template <auto destroy>
-struct Destroy {
-  void operator()(auto* resource) const { destroy(resource); }
-};
-template <class Pointer, auto destroy>
-using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, Destroy<destroy>>;
-
-using Buffer = Owned<void*, cudaFree>;
-using Library = Owned<cusparseHandle_t, cusparseDestroy>;
-using Matrix = Owned<cusparseSpMatDescr_t, cusparseDestroySpMat>;
-using Descriptor = Owned<cusparseSpGEMMDescr_t, cusparseSpGEMM_destroyDescr>;
-
-Buffer allocate(std::size_t bytes) {
-  void* data = nullptr;
-  if (cudaMalloc(&data, bytes) != cudaSuccess) {
-    cudaGetLastError();  // or the next kernel launch would report it
-    throw std::runtime_error("out of memory for " + std::to_string(bytes >> 20) + " MB");
-  }
-  return Buffer(data);
-}
-
-/// Calls `step(bytes, buffer)` to ask for the buffer's size, then again to do the work.
-template <class Step>
-Buffer with_buffer(const Step& step) {
-  std::size_t bytes = 0;
-  require(step(&bytes, nullptr));
-  Buffer buffer = allocate(bytes);
-  require(step(&bytes, buffer.get()));
-  return buffer;
-}
-
-Matrix describe(Index rows, Index columns, Index nnz, void* row_map, void* entries, void* values) {
-  cusparseSpMatDescr_t matrix = nullptr;
-  require(cusparseCreateCsr(&matrix, rows, columns, nnz, row_map, entries, values, index_type,
-                            index_type, CUSPARSE_INDEX_BASE_ZERO, value_type));
-  return Matrix(matrix);
-}
-
-Matrix describe(const Csr& M) {
-  return describe(M.rows, M.columns, M.nnz(), M.row_map.data(), M.entries.data(), M.values.data());
-}
-
-Descriptor make_descriptor() {
-  cusparseSpGEMMDescr_t descriptor = nullptr;
-  require(cusparseSpGEMM_createDescr(&descriptor));
-  return Descriptor(descriptor);
-}
-
-Library make_library() {
-  cusparseHandle_t handle = nullptr;
-  require(cusparseCreate(&handle));
-  return Library(handle);
-}
-
-/// C, whose entries are allocated once cuSPARSE has counted them.
-class Result {
- public:
-  Result(Index rows, Index columns)
-      : rows_(rows),
-        columns_(columns),
-        row_map_(allocate((rows + std::size_t{1}) * sizeof(Index))),
-        matrix_(describe(rows, columns, 0, row_map_.get(), nullptr, nullptr)) {}
-
-  void allocate_entries() {
-    std::int64_t rows = 0;
-    std::int64_t columns = 0;
-    require(cusparseSpMatGetSize(get(), &rows, &columns, &nnz_));
-    entries_ = allocate(nnz_ * sizeof(Index));
-    values_ = allocate(nnz_ * sizeof(Value));
-    require(cusparseCsrSetPointers(get(), row_map_.get(), entries_.get(), values_.get()));
-  }
-
-  [[nodiscard]] cusparseSpMatDescr_t get() const { return matrix_.get(); }
-  [[nodiscard]] Csr view() const {
-    return Csr::borrow(rows_, columns_, nnz_, static_cast<Index*>(row_map_.get()),
-                       static_cast<Index*>(entries_.get()), static_cast<Value*>(values_.get()));
-  }
-
- private:
-  Index rows_;
-  Index columns_;
-  std::int64_t nnz_ = 0;
-  Buffer row_map_;
-  Buffer entries_;
-  Buffer values_;
-  Matrix matrix_;
-};
+using namespace cusparse;
 
 /// What every call is given.
 struct Arguments {
@@ -120,7 +18,6 @@ struct Arguments {
   Index columns;
   Matrix a;
   Matrix b;
-  Library library = make_library();
   Value one = 1;
   Value zero = 0;
 };
@@ -133,8 +30,8 @@ class First : public Contender, Arguments {
     c_ = std::make_unique<Result>(rows, columns);
     const Descriptor descriptor = make_descriptor();
     const auto call = [&](auto function, auto... buffer) {
-      return function(library.get(), plain, plain, &one, a.get(), b.get(), &zero, c_->get(),
-                      value_type, algorithm, descriptor.get(), buffer...);
+      return function(library(), plain, plain, &one, a.get(), b.get(), &zero, c_->get(), value_type,
+                      algorithm, descriptor.get(), buffer...);
     };
     const Buffer estimate = with_buffer([&](std::size_t* bytes, void* at) {
       return call(cusparseSpGEMM_workEstimation, bytes, at);
@@ -155,7 +52,7 @@ class Reuse : public Contender, Arguments {
  public:
   Reuse(const Csr& A, const Csr& B) : Arguments(A, B), c_(rows, columns) {
     const auto call = [&](auto function, auto... buffers) {
-      return function(library.get(), plain, plain, a.get(), b.get(), c_.get(), algorithm,
+      return function(library(), plain, plain, a.get(), b.get(), c_.get(), algorithm,
                       descriptor_.get(), buffers...);
     };
     Buffer estimate = with_buffer([&](std::size_t* bytes, void* at) {
@@ -179,7 +76,7 @@ class Reuse : public Contender, Arguments {
   }
 
   void run() override {
-    require(cusparseSpGEMMreuse_compute(library.get(), plain, plain, &one, a.get(), b.get(), &zero,
+    require(cusparseSpGEMMreuse_compute(library(), plain, plain, &one, a.get(), b.get(), &zero,
                                         c_.get(), value_type, algorithm, descriptor_.get()));
   }
   Csr result() override { return c_.view(); }
@@ -191,10 +88,99 @@ class Reuse : public Contender, Arguments {
   Buffer places_;
 };
 
+/// The two operations of cuSPARSE's older interface, which has only 32-bit indices.
+class Narrow : public Contender {
+ public:
+  Narrow(const Csr& A, const Csr& B) : a(A), b(B) {
+    if (sizeof(Index) != sizeof(int)) throw std::runtime_error("it has no 64-bit indices");
+  }
+
+  void discard() override { c.reset(); }
+  Csr result() override { return c->view(); }
+
+ protected:
+  static int* ints(const Array<Index>& indices) { return reinterpret_cast<int*>(indices.data()); }
+
+  Csr a;
+  Csr b;
+  std::unique_ptr<Result> c;
+};
+
+struct Transpose : Narrow {
+  using Narrow::Narrow;
+
+  void run() override {
+    c = std::make_unique<Result>(a.columns, a.rows);
+    c->allocate_entries(a.nnz());
+    const Csr t = c->view();
+    const auto call = [&](auto function, auto last) {
+      return function(library(), a.rows, a.columns, a.nnz(), a.values.data(), ints(a.row_map),
+                      ints(a.entries), t.values.data(), ints(t.row_map), ints(t.entries),
+                      value_type, CUSPARSE_ACTION_NUMERIC, CUSPARSE_INDEX_BASE_ZERO,
+                      CUSPARSE_CSR2CSC_ALG1, last);
+    };
+    std::size_t bytes = 0;
+    require(call(cusparseCsr2cscEx2_bufferSize, &bytes));
+    require(call(cusparseCsr2cscEx2, allocate(bytes).get()));
+  }
+};
+
+class Add : public Narrow {
+ public:
+  Add(const Csr& A, const Csr& B) : Narrow(A, B) {
+    cusparseMatDescr_t general = nullptr;
+    require(cusparseCreateMatDescr(&general));
+    general_.reset(general);
+  }
+
+  void run() override {
+    constexpr int which = value_type == CUDA_R_32F ? 0 : value_type == CUDA_R_64F ? 1 : 2;
+    using Scalar = std::tuple_element_t<which, std::tuple<float, double, cuDoubleComplex>>;
+    const auto measure =
+        std::get<which>(std::tuple(cusparseScsrgeam2_bufferSizeExt, cusparseDcsrgeam2_bufferSizeExt,
+                                   cusparseZcsrgeam2_bufferSizeExt));
+    const auto fill =
+        std::get<which>(std::tuple(cusparseScsrgeam2, cusparseDcsrgeam2, cusparseZcsrgeam2));
+    const auto scalars = [](Value* values) { return reinterpret_cast<Scalar*>(values); };
+
+    c = std::make_unique<Result>(a.rows, a.columns);
+    cusparseMatDescr_t general = general_.get();
+    const auto call = [&](auto function, auto last) {
+      const Csr sum = c->view();
+      return function(library(), a.rows, a.columns, scalars(&alpha_), general, a.nnz(),
+                      scalars(a.values.data()), ints(a.row_map), ints(a.entries), scalars(&beta_),
+                      general, b.nnz(), scalars(b.values.data()), ints(b.row_map), ints(b.entries),
+                      general, scalars(sum.values.data()), ints(sum.row_map), ints(sum.entries),
+                      last);
+    };
+    std::size_t bytes = 0;
+    require(call(measure, &bytes));
+    const Buffer buffer = allocate(bytes);
+    int nnz = 0;
+    require(cusparseXcsrgeam2Nnz(library(), a.rows, a.columns, general, a.nnz(), ints(a.row_map),
+                                 ints(a.entries), general, b.nnz(), ints(b.row_map),
+                                 ints(b.entries), general, ints(c->view().row_map), &nnz,
+                                 buffer.get()));
+    c->allocate_entries(nnz);
+    require(call(fill, buffer.get()));
+  }
+
+ private:
+  Owned<cusparseMatDescr_t, cusparseDestroyMatDescr> general_;
+  Value alpha_ = add_factor;
+  Value beta_ = 1;
+};
+
 }  // namespace
 
 std::vector<Method> cusparse_methods() {
-  return {{"cusparse", Phase::first, prepare<First>}, {"cusparse", Phase::reuse, prepare<Reuse>}};
+  std::vector<Method> methods{{Operation::product, "cusparse", Phase::first, prepare<First>},
+                              {Operation::product, "cusparse", Phase::reuse, prepare<Reuse>},
+                              {Operation::transpose, "cusparse", Phase::first, prepare<Transpose>},
+                              {Operation::add, "cusparse", Phase::first, prepare<Add>}};
+  add_galerkin<Phase::first, Transpose, First>(methods, "cusparse");
+  add_galerkin<Phase::reuse, Transpose, Reuse>(methods, "cusparse");
+  return methods;
 }
 
 }  // namespace bench

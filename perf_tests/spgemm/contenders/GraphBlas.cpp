@@ -66,6 +66,20 @@ Matrix convert(const Csr& M) {
   return matrix;
 }
 
+enum class Way : std::uint8_t { unmasked, masked, masked_by_dots };
+
+GrB_Descriptor descriptor_for(Way way) {
+  if (way != Way::masked_by_dots) return way == Way::masked ? GrB_DESC_S : nullptr;
+  static GrB_Descriptor dots = nullptr;
+  if (dots == nullptr) {
+    require(GrB_Descriptor_new(&dots));
+    require(GrB_Descriptor_set(dots, GrB_MASK, GrB_STRUCTURE));
+    require(GrB_Descriptor_set(dots, GxB_AxB_METHOD, GxB_AxB_DOT));
+  }
+  return dots;
+}
+
+template <Way way>
 class First : public Contender {
  public:
   First(const Csr& A, const Csr& B)
@@ -75,7 +89,8 @@ class First : public Contender {
     c_ = make_matrix(rows_, columns_);
     GrB_Semiring plus_times =
         for_value(GrB_PLUS_TIMES_SEMIRING_FP32, GrB_PLUS_TIMES_SEMIRING_FP64, GxB_PLUS_TIMES_FC64);
-    require(GrB_mxm(c_.get(), nullptr, nullptr, plus_times, a_.get(), b_.get(), nullptr));
+    require(GrB_mxm(c_.get(), way == Way::unmasked ? nullptr : a_.get(), nullptr, plus_times,
+                    a_.get(), b_.get(), descriptor_for(way)));
     require(GrB_Matrix_wait(c_.get(), GrB_MATERIALIZE));
   }
 
@@ -109,7 +124,9 @@ class First : public Contender {
 }  // namespace
 
 std::vector<Method> graphblas_methods() {
-  return {{"graphblas", Phase::first, prepare<First>}};
+  return {{Operation::product, "graphblas", Phase::first, prepare<First<Way::unmasked>>},
+          {Operation::masked, "graphblas", Phase::first, prepare<First<Way::masked>>},
+          {Operation::masked, "graphblas-dot", Phase::first, prepare<First<Way::masked_by_dots>>}};
 }
 
 }  // namespace bench

@@ -1,20 +1,20 @@
 #include "../Contender.hpp"
 #include "../KeyfoldMatrix.hpp"
 
+#include <Keyfold/sparse/Transpose.hpp>
+#include <Keyfold/spgemm/Add.hpp>
+#include <Keyfold/spgemm/Galerkin.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>
 
-#include <utility>
+#include <memory>
 
 namespace bench {
 namespace {
 
-using Plan = decltype(Keyfold::SpgemmPlan(
-    std::declval<ExecutionSpace>(), std::declval<KeyfoldMatrix>(), std::declval<KeyfoldMatrix>()));
-
 /// What every phase keeps.
-struct Product : Contender {
-  Product(const Csr& A, const Csr& B) : a(wrap(A)), b(wrap(B)) {}
+struct Matrices : Contender {
+  Matrices(const Csr& A, const Csr& B) : a(wrap(A)), b(wrap(B)) {}
 
   Csr result() override { return borrow(c); }
 
@@ -24,15 +24,29 @@ struct Product : Contender {
   KeyfoldMatrix c;
 };
 
-struct First : Product {
-  using Product::Product;
+template <Operation operation>
+struct First : Matrices {
+  using Matrices::Matrices;
 
-  void run() override { c = Keyfold::spgemm(exec, a, b); }
+  void run() override {
+    if constexpr (operation == Operation::product) {
+      c = Keyfold::spgemm(exec, a, b);
+    } else if constexpr (operation == Operation::galerkin) {
+      c = Keyfold::galerkin(exec, a, b);
+    } else if constexpr (operation == Operation::masked) {
+      c = Keyfold::spgemm(exec, a, b, Keyfold::only_in(a));
+    } else if constexpr (operation == Operation::transpose) {
+      c = Keyfold::transpose(exec, a);
+    } else {
+      c = Keyfold::add(exec, Value(add_factor), a, Value(1), b);
+    }
+  }
   void discard() override { c = {}; }
 };
 
-struct Planning : Product {
-  using Product::Product;
+template <class Plan>
+struct Planning : Matrices {
+  using Matrices::Matrices;
 
   void run() override { plan = std::make_unique<Plan>(exec, a, b); }
   void discard() override {
@@ -48,8 +62,9 @@ struct Planning : Product {
   std::unique_ptr<Plan> plan;
 };
 
-struct Reuse : Product {
-  Reuse(const Csr& A, const Csr& B) : Product(A, B), plan(exec, a, b) {
+template <class Plan>
+struct Reuse : Matrices {
+  Reuse(const Csr& A, const Csr& B) : Matrices(A, B), plan(exec, a, b) {
     c = plan.make_result(exec);
   }
 
@@ -61,9 +76,18 @@ struct Reuse : Product {
 }  // namespace
 
 std::vector<Method> keyfold_methods() {
-  return {{"keyfold", Phase::first, prepare<First>},
-          {"keyfold", Phase::plan, prepare<Planning>},
-          {"keyfold", Phase::reuse, prepare<Reuse>}};
+  using ProductPlan = Keyfold::SpgemmPlan<ExecutionSpace, KeyfoldMatrix>;
+  using GalerkinPlan = Keyfold::GalerkinPlan<ExecutionSpace, KeyfoldMatrix>;
+  using enum Operation;
+  return {{product, "keyfold", Phase::first, prepare<First<product>>},
+          {product, "keyfold", Phase::plan, prepare<Planning<ProductPlan>>},
+          {product, "keyfold", Phase::reuse, prepare<Reuse<ProductPlan>>},
+          {galerkin, "keyfold", Phase::first, prepare<First<galerkin>>},
+          {galerkin, "keyfold", Phase::plan, prepare<Planning<GalerkinPlan>>},
+          {galerkin, "keyfold", Phase::reuse, prepare<Reuse<GalerkinPlan>>},
+          {masked, "keyfold", Phase::first, prepare<First<masked>>},
+          {transpose, "keyfold", Phase::first, prepare<First<transpose>>},
+          {add, "keyfold", Phase::first, prepare<First<add>>}};
 }
 
 }  // namespace bench

@@ -66,7 +66,8 @@ class Reuse : public Product {
 }  // namespace
 
 std::vector<Method> kokkos_kernels_methods() {
-  return {{"kk", Phase::first, prepare<First>}, {"kk", Phase::reuse, prepare<Reuse>}};
+  return {{Operation::product, "kk", Phase::first, prepare<First>},
+          {Operation::product, "kk", Phase::reuse, prepare<Reuse>}};
 }
 
 }  // namespace bench

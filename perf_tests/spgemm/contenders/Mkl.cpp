@@ -1,4 +1,5 @@
 #include "../Contender.hpp"
+#include "Galerkin.hpp"
 
 #include <mkl_spblas.h>
 
@@ -18,18 +19,24 @@ struct Api<float> {
   using Scalar = float;
   static constexpr auto create = mkl_sparse_s_create_csr;
   static constexpr auto expose = mkl_sparse_s_export_csr;
+  static constexpr auto add = mkl_sparse_s_add;
+  static constexpr Scalar factor{add_factor};
 };
 template <>
 struct Api<double> {
   using Scalar = double;
   static constexpr auto create = mkl_sparse_d_create_csr;
   static constexpr auto expose = mkl_sparse_d_export_csr;
+  static constexpr auto add = mkl_sparse_d_add;
+  static constexpr Scalar factor{add_factor};
 };
 template <>
 struct Api<Complex> {
   using Scalar = MKL_Complex16;
   static constexpr auto create = mkl_sparse_z_create_csr;
   static constexpr auto expose = mkl_sparse_z_export_csr;
+  static constexpr auto add = mkl_sparse_z_add;
+  static constexpr Scalar factor{add_factor, 0};
 };
 using Scalar = Api<Value>::Scalar;
 
@@ -69,28 +76,37 @@ struct Product : Contender {
                        reinterpret_cast<Value*>(values));
   }
 
+  void discard() override { c.reset(); }
+
+  /// Calls `function(arguments..., &c)`.
+  template <class Function, class... Arguments>
+  void make(Function function, Arguments... arguments) {
+    sparse_matrix_t made = c.release();
+    const sparse_status_t status = function(arguments..., &made);
+    c.reset(made);
+    require(status);
+  }
+
   Matrix a;
   Matrix b;
   Matrix c;
 };
 
+constexpr sparse_operation_t plain = SPARSE_OPERATION_NON_TRANSPOSE;
+
 struct Unsorted : Product {
   using Product::Product;
 
-  void run() override {
-    sparse_matrix_t product = nullptr;
-    require(mkl_sparse_spmm(SPARSE_OPERATION_NON_TRANSPOSE, a.get(), b.get(), &product));
-    c.reset(product);
-  }
-  void discard() override { c.reset(); }
+  void run() override { make(mkl_sparse_spmm, plain, a.get(), b.get()); }
 };
 
-struct First : Unsorted {
-  using Unsorted::Unsorted;
+template <class Base>
+struct Sorted : Base {
+  using Base::Base;
 
   void run() override {
-    Unsorted::run();
-    require(mkl_sparse_order(c.get()));
+    Base::run();
+    require(mkl_sparse_order(this->c.get()));
   }
 };
 
@@ -99,25 +115,40 @@ struct Reuse : Product {
   Reuse(const Csr& A, const Csr& B) : Product(A, B) { stage(SPARSE_STAGE_NNZ_COUNT); }
 
   void run() override { stage(SPARSE_STAGE_FINALIZE_MULT); }
+  void discard() override {}
 
   void stage(sparse_request_t request) {
     const matrix_descr general{SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL,
                                SPARSE_DIAG_NON_UNIT};
-    sparse_matrix_t product = c.release();
-    const sparse_status_t status =
-        mkl_sparse_sp2m(SPARSE_OPERATION_NON_TRANSPOSE, general, a.get(),
-                        SPARSE_OPERATION_NON_TRANSPOSE, general, b.get(), request, &product);
-    c.reset(product);
-    require(status);
+    make(mkl_sparse_sp2m, plain, general, a.get(), plain, general, b.get(), request);
   }
+};
+
+struct Transpose : Product {
+  using Product::Product;
+
+  void run() override { make(mkl_sparse_convert_csr, a.get(), SPARSE_OPERATION_TRANSPOSE); }
+};
+
+struct Add : Product {
+  using Product::Product;
+
+  void run() override { make(Api<Value>::add, plain, a.get(), Api<Value>::factor, b.get()); }
 };
 
 }  // namespace
 
 std::vector<Method> mkl_methods() {
-  return {{"mkl", Phase::first, prepare<First>},
-          {"mkl", Phase::unsorted, prepare<Unsorted>, false},
-          {"mkl", Phase::reuse, prepare<Reuse>, false}};
+  using enum Operation;
+  std::vector<Method> methods{{product, "mkl", Phase::first, prepare<Sorted<Unsorted>>},
+                              {product, "mkl", Phase::unsorted, prepare<Unsorted>, false},
+                              {product, "mkl", Phase::reuse, prepare<Reuse>, false},
+                              {transpose, "mkl", Phase::first, prepare<Transpose>},
+                              {add, "mkl", Phase::first, prepare<Sorted<Add>>},
+                              {add, "mkl", Phase::unsorted, prepare<Add>, false}};
+  add_galerkin<Phase::first, Transpose, Unsorted, Sorted<Unsorted>>(methods, "mkl");
+  add_galerkin<Phase::reuse, Transpose, Reuse>(methods, "mkl", false);
+  return methods;
 }
 
 }  // namespace bench

@@ -2,8 +2,10 @@
 
 #include "Patterns.hpp"
 
+#include <algorithm>
 #include <initializer_list>
 #include <iostream>
+#include <stdexcept>
 
 namespace bench {
 namespace {
@@ -103,6 +105,36 @@ std::vector<Input> untuned_inputs(Size size, const std::filesystem::path& folder
 Input file_input(const std::filesystem::path& file) {
   const std::filesystem::path unzipped = file.extension() == ".gz" ? file.stem() : file.filename();
   return {unzipped.stem().string(), [file] { return squared(read_matrix(file)); }};
+}
+
+bool suits(const Input& input, Operation operation) {
+  const auto among = [&](std::initializer_list<const char*> names) {
+    return std::ranges::find(names, input.name) != names.end();
+  };
+  switch (operation) {
+    case Operation::galerkin:
+      return among({"lap2d", "lap3d", "box27", "elast", "bcsstk16", "cage11", "delaunay_n16",
+                    "ex40", "wang4", "wave"});
+    case Operation::masked:
+      return among({"bcsstk33_graph", "cit-HepPh", "delaunay_n16", "email-Enron", "p2p-Gnutella31",
+                    "soc-Slashdot0902", "wave", "wiki-Vote"});
+    case Operation::transpose:
+      return !among({"AP"});
+    case Operation::add:
+      return !among({"AP", "RA", "pds-100", "tall", "wide", "long-inner", "lp_osa_60"});
+    default:
+      return true;
+  }
+}
+
+Operands operands_for(Operation operation, const Operands& product) {
+  const Csr& A = product.A;
+  if (operation == Operation::product) return product;
+  if (operation == Operation::transpose) return {A, A};
+  if (A.rows != A.columns) throw std::invalid_argument("the operation needs a square matrix");
+  if (operation == Operation::galerkin)
+    return {A, with_values(smoothed_aggregation(pattern_of(A)))};
+  return {A, operation == Operation::add ? transposed(A) : A};
 }
 
 }  // namespace bench

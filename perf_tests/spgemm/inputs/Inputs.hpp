@@ -28,4 +28,11 @@ std::vector<Input> untuned_inputs(Size size, const std::filesystem::path& folder
 /// A times A, or A times its transpose if A is not square.
 Input file_input(const std::filesystem::path& file);
 
+/// Whether a built-in input is of the kind that people use `operation` on.
+bool suits(const Input& input, Operation operation);
+
+/// The operands of `operation`, from those of an input's product. Throws std::invalid_argument if
+/// it needs a square A and has none.
+Operands operands_for(Operation operation, const Operands& product);
+
 }  // namespace bench

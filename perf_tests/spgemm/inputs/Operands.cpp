@@ -49,6 +49,15 @@ Csr with_values(const Pattern& pattern) {
   return M;
 }
 
+Pattern pattern_of(const Csr& M) {
+  const auto to_host = [](const Array<Index>& array) {
+    std::vector<Index> items(array.size());
+    Kokkos::deep_copy(Kokkos::View<Index*, Kokkos::HostSpace>(items.data(), items.size()), array);
+    return items;
+  };
+  return {M.columns, to_host(M.row_map), to_host(M.entries)};
+}
+
 Csr read_matrix(const std::filesystem::path& file) {
   using HostMatrix = Keyfold::CsrMatrix<Value, Index, Kokkos::HostSpace>;
   return copy(Keyfold::read_matrix_market<HostMatrix>(file.string()));

@@ -15,6 +15,8 @@ struct Operands {
 /// `pattern` in the benchmark's memory space, with random values between 0.5 and 1.5.
 Csr with_values(const Pattern& pattern);
 
+Pattern pattern_of(const Csr& M);
+
 /// The matrix in a Matrix Market file.
 Csr read_matrix(const std::filesystem::path& file);
 

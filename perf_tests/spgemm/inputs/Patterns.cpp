@@ -127,6 +127,27 @@ Pattern prolongator(Index side) {
   });
 }
 
+Pattern smoothed_aggregation(const Pattern& pattern) {
+  constexpr Index none = -1;
+  std::vector<Index> aggregate(pattern.rows(), none);
+  const auto is_taken = [&](Index point) { return aggregate[point] != none; };
+  Index aggregates = 0;
+  // A point with no taken neighbour starts an aggregate, and the rest then join a neighbour's.
+  for (Index root = 0; root < pattern.rows(); ++root) {
+    if (is_taken(root) || std::ranges::any_of(row_of(pattern, root), is_taken)) continue;
+    for (const Index point : row_of(pattern, root)) aggregate[point] = aggregates;
+    aggregate[root] = aggregates++;
+  }
+  for (Index point = 0; point < pattern.rows(); ++point) {
+    if (is_taken(point)) continue;
+    aggregate[point] = aggregate[*std::ranges::find_if(row_of(pattern, point), is_taken)];
+  }
+  return from_rows(pattern.rows(), aggregates, [&](Index row, const auto& add) {
+    add(aggregate[row]);
+    for (const Index point : row_of(pattern, row)) add(aggregate[point]);
+  });
+}
+
 Pattern uniform_random(Index rows, Index columns, Index degree, std::uint64_t seed) {
   Random random(seed);
   std::vector<Index> lengths(rows);

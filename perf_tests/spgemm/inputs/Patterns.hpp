@@ -27,6 +27,9 @@ Pattern box_3d(Index side, Index unknowns = 1);
 /// A smoothed prolongator: box_3d(side) times the aggregation of its points in cubes of 27.
 Pattern prolongator(Index side);
 
+/// The smoothed prolongator of any square pattern: it times a greedy aggregation of its points.
+Pattern smoothed_aggregation(const Pattern& pattern);
+
 /// `degree` entries a row on average, placed uniformly.
 Pattern uniform_random(Index rows, Index columns, Index degree, std::uint64_t seed = 1);
 /// An R-MAT graph (.57, .19, .19, .05) of 2^scale shuffled vertices and `degree` edges for each.
