@@ -155,6 +155,16 @@ TEST_CASE("repeating rows around the most places that a thread holds", "[spgemm]
   check_on_host(ones(3, 2), B);
 }
 
+TEST_CASE("lists are packed up to the longest row of B that a step can index", "[spgemm][host]") {
+  const int excess = GENERATE(0, 1);
+  const std::int64_t length = host::PackedList<double, int, int>::most_offset + 1 + excess;
+  const Listing A = ones(40, 3);
+  const Listing B = by_rows(999, {strided(length, 1, 5), {}, strided(length, 3)});
+  CHECK(census_of(A, B).packed == (detail::cpu::has_tile_vectors<double> && excess == 0 ? 1 : 0));
+  check_on_host(A, B);
+  check_on_host<MatrixOnHost<>, Shortest>(A, B);
+}
+
 TEST_CASE("one moved entry breaks a run of repeats", "[spgemm][host][property]") {
   const int seed = GENERATE(range(0, 20));
   CAPTURE(seed);

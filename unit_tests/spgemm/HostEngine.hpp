@@ -17,6 +17,7 @@
 #include <optional>
 #include <set>
 #include <utility>
+#include <vector>
 
 namespace Keyfold::test {
 
@@ -41,6 +42,7 @@ struct Census {
   std::map<Block::Kind, int> blocks;  ///< in a plan
   std::map<int, int> periods;
   int pieces = 0;
+  int packed = 0;  ///< blocks
 };
 
 template <class Matrix = MatrixOnHost<>>
@@ -50,7 +52,8 @@ Census census_of(const Listing& A, const Listing& B, int threads = 1) {
   Workspace<Kokkos::HostSpace> workspace;
   detail::NoMask mask;
   const detail::host::CountedProduct product(HostExec{}, a, b, mask, workspace, threads);
-  const auto tools = product.crew().tools_of(0);
+  auto tools = product.crew().tools_of(0);
+  std::vector<typename Matrix::index_type> entries(product.nnz());
   const auto& problem = tools.problem;
   Census census;
   for (const auto& task : product.crew().tasks) {
@@ -63,7 +66,14 @@ Census census_of(const Listing& A, const Listing& B, int threads = 1) {
       ++census
             .filled[tools.accumulators.class_to_fill(to_fill, problem.output(task, i, i + 1).size)];
     }
-    detail::host::BlockCutter(tools, task, problem.countless - 1).for_each([&](const Block& block) {
+    detail::host::BlockCutter(tools, task, detail::host::Use::recorded).for_each([&](Block block) {
+      const detail::host::FillBlock<typename Matrix::value_type, typename Matrix::index_type,
+                                    typename Matrix::offset_type>
+          fill(tools, task, entries.data());
+      std::vector<detail::host::Place> places(block.places);
+      fill.place(block, places.data());
+      fill.pack(block, places.data());
+      census.packed += block.packed;
       ++census.blocks[block.kind];
       ++census.periods[block.period];
     });

@@ -76,6 +76,12 @@ KEYFOLD_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+template <class T>
+KEYFOLD_ALWAYS_INLINE void prefetch(const T* begin, const T* end) {
+  const auto* bytes = reinterpret_cast<const std::byte*>(begin);
+  for (std::size_t at = 0; at < (end - begin) * sizeof(T); at += cache_line) prefetch(bytes + at);
+}
+
 /// The least and the largest of `count` items, one at least, in a loop that vectorises.
 template <class T>
 std::pair<T, T> bounds_of(const T* items, std::size_t count) {

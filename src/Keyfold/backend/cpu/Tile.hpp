@@ -13,7 +13,7 @@ namespace Keyfold::detail::cpu {
 
 inline constexpr std::size_t tile_items = 8;
 
-/// Whether there is an add_to_tile for T. Item by item, it would gain nothing.
+/// Whether there is a Tile of T. Item by item, it would gain nothing.
 template <class T>
 inline constexpr bool has_tile_vectors =
 #ifdef KEYFOLD_AVX512
@@ -22,31 +22,65 @@ inline constexpr bool has_tile_vectors =
     false;
 #endif
 
-/// Adds `factor` times each of the `packed` items, rounded first, to the tile's items in `mask`,
-/// and zero to the others.
+/// A tile in a register:
+///
+///     Tile()                     zeros
+///     Tile(items)
+///     add(mask, factor, packed)  adds `factor` times each of the `packed` items, rounded first, to
+///                                the items in `mask`, and zero to the others
+///     store(items)               which a load can follow at once
+///     store(items, count)        only the first `count`
 template <class T>
-void add_to_tile(T* tile, std::uint8_t mask, T factor, const T* packed);
+class Tile;
 
 #ifdef KEYFOLD_AVX512
 
-// The expansion keeps the other lanes, since on Zen one that zeroes them waits for the one before.
-// The store has no mask, or the next load of the tile would wait for it to reach the cache.
-template <class T>
-KEYFOLD_ALWAYS_INLINE void add_to_tile(T* tile, std::uint8_t mask, T factor, const T* packed) {
-  if constexpr (std::same_as<T, double>) {
+// An expansion keeps the other lanes, since on Zen one that zeroes them waits for the one before.
+// The empty assembly does what rounded() does.
+
+template <>
+class Tile<double> {
+ public:
+  Tile() = default;
+  explicit Tile(const double* items) : items_(_mm512_loadu_pd(items)) {}
+
+  void add(std::uint8_t mask, double factor, const double* packed) {
     const __m512d factors = _mm512_set1_pd(factor);
     __m512d terms =
         _mm512_maskz_mul_pd(mask, factors, _mm512_mask_expandloadu_pd(factors, mask, packed));
-    asm("" : "+v"(terms));  // as rounded() does
-    _mm512_storeu_pd(tile, _mm512_loadu_pd(tile) + terms);
-  } else {
+    asm("" : "+v"(terms));
+    items_ += terms;
+  }
+  void store(double* items) const { _mm512_storeu_pd(items, items_); }
+  void store(double* items, unsigned count) const {
+    _mm512_mask_storeu_pd(items, static_cast<__mmask8>(_bzhi_u32(~0U, count)), items_);
+  }
+
+ private:
+  __m512d items_{};
+};
+
+template <>
+class Tile<float> {
+ public:
+  Tile() = default;
+  explicit Tile(const float* items) : items_(_mm256_loadu_ps(items)) {}
+
+  void add(std::uint8_t mask, float factor, const float* packed) {
     const __m256 factors = _mm256_set1_ps(factor);
     __m256 terms =
         _mm256_maskz_mul_ps(mask, factors, _mm256_mask_expandloadu_ps(factors, mask, packed));
     asm("" : "+v"(terms));
-    _mm256_storeu_ps(tile, _mm256_loadu_ps(tile) + terms);
+    items_ += terms;
   }
-}
+  void store(float* items) const { _mm256_storeu_ps(items, items_); }
+  void store(float* items, unsigned count) const {
+    _mm256_mask_storeu_ps(items, static_cast<__mmask8>(_bzhi_u32(~0U, count)), items_);
+  }
+
+ private:
+  __m256 items_{};
+};
 
 #endif
 

@@ -64,8 +64,8 @@ class Accumulators {
     return row.span() <= most ? dense_class(row) : sparse_class(row);
   }
 
-  /// Whether the row is summed faster by tiles than by a list of places.
-  [[nodiscard]] bool sums_tiles(Row row, std::size_t nnz) const {
+  /// Whether the row is summed faster by B's tiles than by a list that is not packed.
+  [[nodiscard]] bool prefers_tiles(Row row, std::size_t nnz) const {
     return problem_->value_tiles.lists != nullptr && class_to_fill(row, nnz) == RowClass::tiled;
   }
 
@@ -120,8 +120,8 @@ class Accumulators {
     return Sorted::can_take(row.products, row.span()) ? RowClass::sorted : RowClass::hashed;
   }
 
-  template <class Use>
-  auto with(RowClass kind, const Use& use) {
+  template <class Visit>
+  auto with(RowClass kind, const Visit& use) {
     const DenseSet<Value, Index, Offset> dense{products_, &arrays_};
     switch (kind) {
       case RowClass::copied:

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
+
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 namespace Keyfold::detail::host {
 
@@ -16,6 +20,12 @@ struct Capacities {
 
   /// `count` for an array that only filling needs.
   [[nodiscard]] std::size_t to_fill(std::size_t count) const { return widest > 0 ? count : 0; }
+
+  /// The longest list of places that a thread holds: that of any block, up to a limit.
+  [[nodiscard]] std::size_t places() const {
+    const std::uint64_t block = std::max((most_period * longest) + stride_products, block_products);
+    return masked ? 0 : to_fill(std::min<std::uint64_t>({block, products, held_places}));
+  }
 };
 
 }  // namespace Keyfold::detail::host

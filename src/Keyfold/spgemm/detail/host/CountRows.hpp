@@ -12,7 +12,7 @@
 namespace Keyfold::detail::host {
 
 /// Marks the runs among a task's rows. In a run, all but the first `period` rows repeat the one
-/// `period` before, and there are two periods at least.
+/// `period` before, and there are two whole periods or more.
 template <class Index, class Offset>
 KEYFOLD_NEVER_INLINE void mark_runs(const Problem<Index, Offset> problem, const Task& task) {
   std::fill(problem.periods + task.first, problem.periods + task.last, Period::none);
@@ -27,6 +27,7 @@ KEYFOLD_NEVER_INLINE void mark_runs(const Problem<Index, Offset> problem, const 
       std::size_t last = first + period;
       while (last < limit && repeats(last - period, last)) ++last;
       if (last < first + (2 * period)) continue;
+      last -= (last - first) % period;
       problem.periods[first] = static_cast<Period>(period);
       std::fill(problem.periods + first + 1, problem.periods + last, Period::continued);
       first = last - 1;

@@ -36,26 +36,38 @@ class FillBlock {
     }
   }
 
+  /// Packs the list that place() has written, if that pays.
+  void pack(Block& block, Place* places) const {
+    if (!block.packed) return;
+    const std::size_t last = block.first + stride_of(block);
+    const std::size_t nnz = tools_->problem.output(*task_, block.first, last).size;
+    block.packed = tools_->packed.pack(listed_rows(block, block.first), nnz, places);
+  }
+
   /// Writes the block's values, by its list of places if it is of a kind that has one.
   template <class Math>
   void sum(const Block& block, const Place* places, const Math& values) const {
     if (block.kind == Block::Kind::direct) return sum_directly(block, values);
-    const bool regular = block.kind == Block::Kind::periodic;
-    const std::size_t stride = regular ? block.stride : block.last - block.first;
-    for (std::size_t first = block.first; first < block.last; first += stride) {
-      const std::size_t last = std::min(first + stride, block.last);
-      Row rows = row(first);
-      rows.end = row(last - 1).end;
-      rows.products = block.places;
-      rows.regular = regular;
-      sum_listed(rows, tools_->problem.output(*task_, first, last), places, values);
+    const std::size_t stride = stride_of(block);
+    for (std::size_t next = block.first; next < block.last; next += stride) {
+      // The last stride steps back, and writes some rows again.
+      const std::size_t first = std::min(next, block.last - stride);
+      const Row rows = listed_rows(block, first);
+      const Extent out = tools_->problem.output(*task_, first, first + stride);
+      if constexpr (cpu::has_tile_vectors<Value>) {
+        if (block.packed) {
+          tools_->packed.sum(rows, out, places, values);
+          continue;
+        }
+      }
+      sum_listed(rows, out, places, values);
     }
   }
 
   /// Writes the block's columns and values in one pass, with no list.
   template <class Math>
   void sum_directly(const Block& block, const Math& values) const {
-    const bool zeroed = block.kind == Block::Kind::listed && block.last > block.first + 1;
+    const bool zeroed = block.period == 0 && block.last > block.first + 1;
     if (zeroed) {
       const Extent all = tools_->problem.output(*task_, block.first, block.last);
       std::fill_n(values.c + all.begin, all.size, Math::zero());
@@ -69,6 +81,20 @@ class FillBlock {
 
  private:
   [[nodiscard]] Row row(std::size_t i) const { return tools_->problem.row(*task_, i); }
+
+  /// The rows that a block's list covers.
+  static std::size_t stride_of(const Block& block) {
+    return block.kind == Block::Kind::periodic ? block.stride : block.last - block.first;
+  }
+
+  /// As many rows from `first` on, as one.
+  [[nodiscard]] Row listed_rows(const Block& block, std::size_t first) const {
+    Row rows = row(first);
+    rows.end = row(first + stride_of(block) - 1).end;
+    rows.products = block.places;
+    rows.regular = block.kind == Block::Kind::periodic;
+    return rows;
+  }
 
   [[nodiscard]] Output<Column> output(std::size_t i, bool zeroed = false) const {
     const auto [begin, size] = tools_->problem.output(*task_, i, i + 1);

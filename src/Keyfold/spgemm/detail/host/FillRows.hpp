@@ -9,7 +9,7 @@
 
 namespace Keyfold::detail::host {
 
-/// Fills a task's rows with nothing recorded. Only a list that serves several rows is worth making.
+/// Fills a task's rows with nothing recorded.
 template <class Value, class Column, class Offset, class Semiring>
 struct FillRows {
   using Index = std::remove_const_t<Column>;
@@ -19,9 +19,10 @@ struct FillRows {
 
   void operator()(Tools<Value, Index, Offset>& tools, const Task& task) const {
     const FillBlock<Value, Column, Offset> fill(tools, task, entries);
-    BlockCutter(tools, task, held_places).for_each([&](const Block& block) {
+    BlockCutter(tools, task, Use::once).for_each([&](Block block) {
       if (block.period > 0) {
         fill.place(block, tools.places);
+        fill.pack(block, tools.places);
         FillBlock<Value, const Index, Offset>(tools, task, entries)
             .sum(block, tools.places, values);
       } else {
@@ -38,7 +39,7 @@ struct ListColumns {
 
   void operator()(Tools<Value, Index, Offset>& tools, const Task& task) const {
     const FillBlock<Value, Index, Offset> fill(tools, task, entries);
-    BlockCutter(tools, task, held_places).for_each([&](const Block& block) {
+    BlockCutter(tools, task, Use::once).for_each([&](const Block& block) {
       fill.place(block, nullptr);
     });
   }

@@ -70,18 +70,21 @@ struct MaskHits : MaskPattern<Index, Offset> {
   std::size_t find(Tools& tools, std::size_t i, const Row& row) const {
     const Part mine = part(i, row);
     std::ranges::fill(mine.hits, cpu::Flag::lowered);
-    const auto hit = [flags = mine.hits.data(), sums = mine.sums, math = values](
-                         std::size_t j, [[maybe_unused]] std::size_t at,
-                         [[maybe_unused]] std::size_t from) {
+    const auto hit = [flags = mine.hits.data()](std::size_t j, std::size_t, std::size_t) {
       flags[j] = cpu::Flag::raised;
-      if constexpr (Math::with_values) {
-        if (sums != nullptr) add_product(math, sums[j], at, from);
-      }
     };
     if constexpr (Math::with_values) {
-      if (keeps_sums) std::fill_n(mine.sums, mine.hits.size(), Math::zero());
+      if (keeps_sums) {
+        std::fill_n(mine.sums, mine.hits.size(), Math::zero());
+        const auto add = [hit, sums = mine.sums, math = values](std::size_t j, std::size_t at,
+                                                                std::size_t from) {
+          hit(j, at, from);
+          add_product(math, sums[j], at, from);
+        };
+        tools.probe.for_each_match(row, mine.columns, add);
+      }
     }
-    tools.probe.for_each_match(row, mine.columns, hit);
+    if (!keeps_sums) tools.probe.for_each_match(row, mine.columns, hit);
     return mine.hit_count();
   }
 };

@@ -11,6 +11,12 @@ namespace Keyfold::detail::host {
 using Place = std::uint16_t;
 inline constexpr std::size_t most_places_apart = std::size_t{std::numeric_limits<Place>::max()} + 1;
 
+/// Entries of C.
+struct Extent {
+  std::size_t begin = 0;
+  std::size_t size = 0;
+};
+
 /// The entries of C that one row fills. `Column` is const if a plan has written the columns.
 template <class Column>
 struct Output {

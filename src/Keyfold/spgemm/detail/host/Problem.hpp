@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/spgemm/detail/host/Output.hpp>
 #include <Keyfold/spgemm/detail/host/Row.hpp>
 #include <Keyfold/spgemm/detail/host/Shapes.hpp>
 #include <Keyfold/spgemm/detail/host/Task.hpp>
@@ -14,12 +15,6 @@ namespace Keyfold::detail::host {
 
 /// A row's part in a run of repeating rows. A run's first row has the run's period instead.
 enum class Period : std::uint8_t { none = 0, continued = 255 };
-
-/// Entries of C.
-struct Extent {
-  std::size_t begin = 0;
-  std::size_t size = 0;
-};
 
 /// All that the kernels know about one product, as bare pointers.
 template <class Index, class Offset>

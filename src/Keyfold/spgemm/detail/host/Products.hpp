@@ -49,7 +49,7 @@ class Products {
   /// Copies all products of a row, `gathered_products` at most, to the streams' buffers,
   /// unless they are there. Returns where they start.
   template <class... Stream>
-  KEYFOLD_ALWAYS_INLINE std::size_t gather(const Row& row, Stream... stream) const {
+  [[nodiscard]] KEYFOLD_ALWAYS_INLINE std::size_t gather(const Row& row, Stream... stream) const {
     if (row.gathered) return *row.gathered;
 
     const std::size_t segments = row.end - row.begin;

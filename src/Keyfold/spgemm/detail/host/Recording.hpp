@@ -72,7 +72,7 @@ class Recording {
   }
 
   static BlockCutter<Value, Index, Offset> blocks_of(const Kit& tools, const Task& task) {
-    return {tools, task, Problem<Index, Offset>::countless - 1};
+    return {tools, task, Use::recorded};
   }
 
   struct Measure {
@@ -95,9 +95,10 @@ class Recording {
     void operator()(Kit& tools, const Task& task) const {
       const FillBlock<Value, Index, Offset> fill(tools, task, entries);
       Position at = tape.begin(task);
-      blocks_of(tools, task).for_each([&](const Block& block) {
-        tape.blocks[at.block++] = block;
+      blocks_of(tools, task).for_each([&](Block block) {
         fill.place(block, tape.places + at.place);
+        fill.pack(block, tape.places + at.place);
+        tape.blocks[at.block++] = block;
         at.place += block.places;
       });
     }

@@ -10,7 +10,6 @@
 #include <Keyfold/spgemm/detail/host/Problem.hpp>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -41,8 +40,7 @@ struct TiledSet {
   template <class Column, class Math>
   void sum(const Row& row, Output<Column> out, const Math& values) const {
     const Output<const Index> known = with_columns(row, out);
-    if constexpr (cpu::has_tile_vectors<Value> &&
-                  std::same_as<Math, Arithmetic<Value, PlusTimes>>) {
+    if constexpr (sums_tiles<Math>) {
       if (problem->value_tiles.lists != nullptr) {
         add_tiles(row, values);
         return dense.take_sums(row, known, values);
@@ -103,7 +101,9 @@ struct TiledSet {
       const Value* b = values.b + offsets[inner[at]];
       for (const Tile& tile : tiles.of_row(inner[at])) {
         const std::uint64_t mask = tile.mask;
-        cpu::add_to_tile(&sums[tile.first], static_cast<std::uint8_t>(mask), a, b);
+        cpu::Tile<Value> sum(&sums[tile.first]);
+        sum.add(static_cast<std::uint8_t>(mask), a, b);
+        sum.store(&sums[tile.first]);
         b += static_cast<std::size_t>(popcount(mask));
       }
     }

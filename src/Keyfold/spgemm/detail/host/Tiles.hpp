@@ -2,15 +2,23 @@
 
 #include <Keyfold/backend/cpu/Tile.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
+#include <Keyfold/spgemm/Semirings.hpp>
+#include <Keyfold/spgemm/detail/Operands.hpp>
 #include <Keyfold/spgemm/detail/host/Scratch.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <span>
 
 namespace Keyfold::detail::host {
+
+/// Whether the terms of `Math` can be added a tile at a time.
+template <class Math, class Value = typename Math::value_type>
+inline constexpr bool sums_tiles =
+    cpu::has_tile_vectors<Value> && std::same_as<Math, Arithmetic<Value, PlusTimes>>;
 
 /// The entries that a row of B has in some neighbouring columns.
 struct Tile {

@@ -3,6 +3,7 @@
 #include <Keyfold/spgemm/detail/host/Accumulators.hpp>
 #include <Keyfold/spgemm/detail/host/Capacities.hpp>
 #include <Keyfold/spgemm/detail/host/Output.hpp>
+#include <Keyfold/spgemm/detail/host/PackedList.hpp>
 #include <Keyfold/spgemm/detail/host/Probe.hpp>
 #include <Keyfold/spgemm/detail/host/Problem.hpp>
 #include <Keyfold/spgemm/detail/host/Products.hpp>
@@ -10,6 +11,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
 
 namespace Keyfold::detail::host {
 
@@ -22,6 +26,7 @@ struct Tools {
   Probe<Index, Offset> probe;
   Index* unmasked_columns;  ///< room for one row's
   Place* places;            ///< room for the list of one periodic block
+  PackedList<Value, Index, Offset> packed;
 
   Tools(const Problem<Index, Offset>& product, const Capacities& capacities, Scratch& scratch)
       : problem(product),
@@ -29,8 +34,8 @@ struct Tools {
         accumulators(problem, products, capacities, scratch),
         probe(problem.factors, capacities, scratch),
         unmasked_columns(scratch.take<Index>(capacities.masked ? capacities.widest : 0)),
-        places(scratch.take<Place>(capacities.to_fill(std::min<std::size_t>(
-            (most_period * capacities.longest) + stride_products, held_places)))) {}
+        places(scratch.take<Place>(capacities.places())),
+        packed(problem.factors, capacities, scratch) {}
 
   // The members point to each other.
   Tools(const Tools&) = delete;
@@ -45,17 +50,16 @@ struct Tools {
   template <class Visit, class... Stream>
   void for_each_row(const Task& task, std::size_t first, std::size_t last, const Visit& visit,
                     Stream... stream) const {
-    bool together = false;
+    std::optional<std::uint64_t> start;
     if constexpr (sizeof...(Stream) > 0) {
       const Row all = problem.rows(task, first, last);
-      together = last > first + 1 && products.is_better_gathered(all);
-      if (together) products.gather(all, stream...);
+      if (last > first + 1 && products.is_better_gathered(all))
+        start = products.gather(all, stream...);
     }
-    std::uint64_t before = 0;
     for (std::size_t i = first; i < last; ++i) {
       Row row = problem.row(task, i);
-      if (together) row.gathered = static_cast<std::uint16_t>(before);
-      before += row.products;
+      if (start)
+        row.gathered = static_cast<std::uint16_t>(std::exchange(*start, *start + row.products));
       visit(i, row);
     }
   }

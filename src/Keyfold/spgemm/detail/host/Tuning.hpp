@@ -102,6 +102,15 @@ inline constexpr std::uint64_t stride_products = 256;
 /// Short rows are taken as one block, up to this many products: all stays in the L1 cache.
 inline constexpr std::uint64_t block_products = 1024;
 
+/// If each entry of B is in this many products, a packed list mostly finds it in the cache.
+inline constexpr std::size_t least_cached_uses = 6;
+
+/// Otherwise this much of a row of B is prefetched, unless the rows repeat.
+inline constexpr std::size_t prefetched_bytes = 256;
+
+/// Outside a plan, packing a list is repaid if it serves this many strides.
+inline constexpr std::size_t least_packed_strides = 12;
+
 /// The most places that a thread holds outside a plan: 32 KB of them.
 inline constexpr std::uint64_t held_places = 16384;
 
