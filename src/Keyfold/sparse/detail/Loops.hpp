@@ -16,9 +16,9 @@ template <class ExecutionSpace>
 inline constexpr bool is_cpu =
     Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible;
 
-template <class... Tag, class ExecutionSpace>
+template <class ExecutionSpace>
 auto range(const ExecutionSpace& exec, std::integral auto count) {
-  return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, Tag...>(
+  return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(
       exec, 0, static_cast<std::int64_t>(count));
 }
 

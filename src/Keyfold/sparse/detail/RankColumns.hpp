@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/sparse/detail/Allocate.hpp>
+#include <Keyfold/sparse/detail/Inspect.hpp>
 #include <Keyfold/sparse/detail/Loops.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
 
@@ -8,7 +9,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <string>
+#include <type_traits>
 
 // A transpose for GPUs. Atomics gather each column's entries in any order, and each entry then
 // counts those that belong before it. That takes the square of a column's length, but in loads
@@ -16,53 +18,84 @@
 
 namespace Keyfold::detail {
 
-/// The pattern of a transpose, and where in the original each entry is.
-template <SparseMatrix Matrix>
-struct TransposedPattern {
-  Kokkos::View<typename Matrix::offset_type*, typename Matrix::memory_space> row_map;
-  Kokkos::View<typename Matrix::index_type*, typename Matrix::memory_space> entries;
-  Kokkos::View<typename Matrix::offset_type*, typename Matrix::memory_space> origins;
+/// Checks a pattern, and gives each entry some place within its column.
+template <class ExecutionSpace, class Index, class Offset>
+struct TakePlaces {
+  struct Totals {
+    double faults;
+    double pairs;  ///< of entries that share a column
+
+    KOKKOS_FUNCTION void operator+=(const Totals& other) {
+      faults += other.faults;
+      pairs += other.pairs;
+    }
+  };
+  using value_type = Totals;
+  using Inspect = InspectPatterns<ExecutionSpace, Index, Offset>;
+  static constexpr std::int64_t grain = Inspect::grain;
+
+  Inspect inspect;
+  Offset* counts;
+  Offset* places;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t step, Totals& totals) const {
+    using Unsigned = std::make_unsigned_t<Index>;
+    const auto& a = inspect.studied;
+    Findings findings;
+    inspect(step, findings);
+    totals.faults += static_cast<double>(findings.faults);
+    Offset taken[grain] = {};
+    KEYFOLD_UNROLL
+    for (std::int64_t i = 0; i < grain; ++i) {
+      const std::int64_t entry = (step * grain) + i;
+      if (entry < static_cast<std::int64_t>(a.nnz) &&
+          static_cast<Unsigned>(a.entries[entry]) < static_cast<Unsigned>(a.columns)) {
+        taken[i] = Kokkos::atomic_fetch_add(counts + a.entries[entry], Offset{1});
+      }
+    }
+    KEYFOLD_UNROLL
+    for (std::int64_t i = 0; i < grain; ++i) {
+      if (const std::int64_t entry = (step * grain) + i; entry < static_cast<std::int64_t>(a.nnz)) {
+        places[entry] = taken[i];
+        totals.pairs += static_cast<double>(taken[i]);
+      }
+    }
+  }
 };
 
 template <class Index, class Offset>
+struct alignas(2 * sizeof(Index)) Gathered {
+  Offset entry;
+  Index row;
+};
+
+template <class Index, class Offset, class Move>
 struct RankColumns {
-  struct Count {};
-  struct Order {};
-
-  Pattern<Index, Offset> a;
-  Offset* starts;
-  Index* entries;
-  Offset* origins;  ///< at first, each entry's place within its column
-  Offset* gathered;
-  Index* gathered_rows;
-
-  /// Counts the columns, and the pairs of entries that share one.
-  KOKKOS_FUNCTION void operator()(Count, std::int64_t entry, double& pairs) const {
-    origins[entry] = Kokkos::atomic_fetch_add(starts + a.entries[entry], Offset{1});
-    pairs += static_cast<double>(origins[entry]);
-  }
+  const Index* columns;
+  const Offset* starts;
+  const Offset* places;
+  Gathered<Index, Offset>* gathered;
+  Move move;
 
   KOKKOS_FUNCTION void operator()(Index row, Offset entry) const {
-    const Offset to = starts[a.entries[entry]] + origins[entry];
-    gathered[to] = entry;
-    gathered_rows[to] = row;
+    gathered[starts[columns[entry]] + places[entry]] = {entry, row};
   }
 
-  KOKKOS_FUNCTION void operator()(Order, std::int64_t from) const {
-    const Offset entry = gathered[from];
-    const Index column = a.entries[entry];
-    Offset to = starts[column];
-    for (Offset other = to, end = starts[column + 1]; other < end; ++other) {
-      to += gathered[other] < entry ? 1 : 0;
+  KOKKOS_FUNCTION void operator()(std::int64_t from) const {
+    const auto [entry, row] = gathered[from];
+    Offset to = starts[columns[entry]];
+    for (Offset other = to, end = starts[columns[entry] + 1]; other < end; ++other) {
+      to += gathered[other].entry < entry ? 1 : 0;
     }
-    origins[to] = entry;
-    entries[to] = gathered_rows[from];
+    move(to, row, entry);
   }
 };
 
-/// Gives nothing, and has waited, if the columns are so long that sorting is faster.
-template <class ExecutionSpace, SparseMatrix Matrix>
-std::optional<TransposedPattern<Matrix>> rank_columns(const ExecutionSpace& exec, const Matrix& A) {
+/// As move_to_columns, after checking `A`. It moves nothing and returns no row map if the columns
+/// are so long that sorting is faster.
+template <class ExecutionSpace, SparseMatrix Matrix, class Move>
+auto rank_columns(const ExecutionSpace& exec, const std::string& subject, const Matrix& A,
+                  const Move& move) {
   using Index = typename Matrix::index_type;
   using Offset = typename Matrix::offset_type;
   using Space = typename Matrix::memory_space;
@@ -71,30 +104,30 @@ std::optional<TransposedPattern<Matrix>> rank_columns(const ExecutionSpace& exec
   constexpr double pairs_per_sort = 1e8;
 
   const std::size_t nnz = A.nnz();
-  const std::size_t starts = static_cast<std::size_t>(A.columns()) + 1;
-  const TransposedPattern<Matrix> t{
-      allocate<Offset, Space>(exec, "Keyfold::transpose::row_map", starts),
-      allocate<Index, Space>(exec, "Keyfold::transpose::entries", nnz),
-      allocate<Offset, Space>(exec, "Keyfold::transpose::origins", nnz)};
-  const auto gathered = allocate<Offset, Space>(exec, "Keyfold::transpose::gathered", nnz);
-  const auto rows = allocate<Index, Space>(exec, "Keyfold::transpose::rows", nnz);
-  using Steps = RankColumns<Index, Offset>;
-  const Steps steps{pattern_of(A),    t.row_map.data(), t.entries.data(),
-                    t.origins.data(), gathered.data(),  rows.data()};
-
-  set_to_zero<Space>(exec, steps.starts, starts);
-  double pairs = 0;
-  Kokkos::parallel_reduce("Keyfold::transpose::count", range<typename Steps::Count>(exec, nnz),
-                          steps, pairs);
-  if (pairs > (pairs_per_entry * static_cast<double>(nnz)) + pairs_per_sort) {
-    return std::nullopt;
+  auto starts = allocate<Offset, Space>(exec, "Keyfold::transpose::row_map",
+                                        static_cast<std::size_t>(A.columns()) + 1);
+  set_to_zero<Space>(exec, starts.data(), starts.size());
+  const auto places = allocate<Offset, Space>(exec, "Keyfold::transpose::places", nnz);
+  const auto gathered =
+      allocate<Gathered<Index, Offset>, Space>(exec, "Keyfold::transpose::gathered", nnz);
+  using Take = TakePlaces<ExecutionSpace, Index, Offset>;
+  const Take take{{pattern_of(A), {}}, starts.data(), places.data()};
+  typename Take::Totals totals{};
+  Kokkos::parallel_reduce("Keyfold::transpose::count", take.inspect.policy(exec), take, totals);
+  if (totals.faults != 0) {
+    diagnose(exec, subject, A);
   }
-  Kokkos::parallel_scan("Keyfold::transpose::row_map", range(exec, starts),
-                        CountsToStarts<Offset>{steps.starts});
-  for_each_entry(exec, "Keyfold::transpose::gather", steps.a, steps);
-  Kokkos::parallel_for("Keyfold::transpose::order", range<typename Steps::Order>(exec, nnz), steps);
+  if (totals.pairs > (pairs_per_entry * static_cast<double>(nnz)) + pairs_per_sort) {
+    return decltype(starts){};
+  }
+  const RankColumns<Index, Offset, Move> steps{A.entries().data(), starts.data(), places.data(),
+                                               gathered.data(), move};
+  Kokkos::parallel_scan("Keyfold::transpose::row_map", range(exec, starts.size()),
+                        CountsToStarts<Offset>{starts.data()});
+  for_each_entry(exec, "Keyfold::transpose::gather", pattern_of(A), steps);
+  Kokkos::parallel_for("Keyfold::transpose::order", range(exec, nnz), steps);
   exec.fence("Keyfold::transpose::release");
-  return t;
+  return starts;
 }
 
 }  // namespace Keyfold::detail

@@ -26,23 +26,24 @@ KOKKOS_FUNCTION Kokkos::complex<Real> conjugate_of(const Kokkos::complex<Real>& 
   return Kokkos::conj(value);
 }
 
-template <class Index>
-struct ListRows {
-  Index* rows;
-
-  KOKKOS_FUNCTION void operator()(Index row, std::integral auto entry) const { rows[entry] = row; }
+/// The pattern of a transpose, and where in the original each entry is.
+template <SparseMatrix Matrix>
+struct TransposedPattern {
+  Kokkos::View<typename Matrix::offset_type*, typename Matrix::memory_space> row_map;
+  Kokkos::View<typename Matrix::index_type*, typename Matrix::memory_space> entries;
+  Kokkos::View<typename Matrix::offset_type*, typename Matrix::memory_space> origins;
 };
 
-template <class T, class Offset>
-struct Gather {
+template <class Value, class Offset>
+struct GatherValues {
   const Offset* origins;
-  const T* from;
-  T* to;
-  bool conjugate = false;
+  const Value* from;
+  Value* to;
+  bool conjugate;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const T item = from[origins[i]];
-    to[i] = conjugate ? conjugate_of(item) : item;
+    const Value value = from[origins[i]];
+    to[i] = conjugate ? conjugate_of(value) : value;
   }
 };
 
@@ -52,7 +53,7 @@ struct MoveOrigin {
   Index* entries;
   Offset* origins;
 
-  void operator()(Offset place, Index row, Offset entry) const {
+  KOKKOS_FUNCTION void operator()(Offset place, Index row, Offset entry) const {
     entries[place] = row;
     origins[place] = entry;
   }
@@ -66,7 +67,7 @@ struct MoveValue {
   Value* to;
   bool conjugate;
 
-  void operator()(std::size_t place, Index row, std::size_t entry) const {
+  KOKKOS_FUNCTION void operator()(std::size_t place, Index row, std::size_t entry) const {
     entries[place] = row;
     to[place] = conjugate ? conjugate_of(from[entry]) : from[entry];
   }
@@ -78,43 +79,52 @@ std::size_t most_transpose_bytes(const Matrix& A) {
   constexpr std::size_t offset = sizeof(typename Matrix::offset_type);
   constexpr std::size_t index = sizeof(typename Matrix::index_type);
   return ((static_cast<std::size_t>(A.columns()) + 256) * offset) +
-         (A.nnz() * ((3 * offset) + (2 * index) + sizeof(typename Matrix::value_type)));
+         (A.nnz() * ((4 * offset) + (3 * index) + sizeof(typename Matrix::value_type)));
 }
 
-/// A GPU's way with long columns: a radix sort. Waits for `exec`.
-template <class ExecutionSpace, SparseMatrix Matrix>
-TransposedPattern<Matrix> sort_by_column(const ExecutionSpace& exec, const Matrix& A) {
-  using Index = typename Matrix::index_type;
+template <class Index, class Offset, class Move>
+struct MoveSorted {
+  Pattern<Index, Offset> a;
+  const Offset* origins;
+  Move move;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t place) const {
+    move(static_cast<Offset>(place), row_of(a, origins[place]), origins[place]);
+  }
+};
+
+/// Checks `A`, whose name in messages is `subject`, calls `move(place, row, entry)` for each entry
+/// with its place in the transpose, waits, and returns the transpose's row map.
+template <class ExecutionSpace, SparseMatrix Matrix, class Move>
+auto move_transposed(const ExecutionSpace& exec, const std::string& subject, const Matrix& A,
+                     const Move& move) {
   using Offset = typename Matrix::offset_type;
-  using Space = typename Matrix::memory_space;
-  const auto columns = group_by_key<Offset>(exec, A.entries(), A.columns());
-  const auto rows = allocate<Index, Space>(exec, "Keyfold::transpose::rows", A.nnz());
-  const auto entries = allocate<Index, Space>(exec, "Keyfold::transpose::entries", A.nnz());
-  for_each_entry(exec, "Keyfold::transpose::list_rows", pattern_of(A),
-                 ListRows<Index>{rows.data()});
-  Kokkos::parallel_for("Keyfold::transpose::gather_rows", range(exec, A.nnz()),
-                       Gather<Index, Offset>{columns.origins.data(), rows.data(), entries.data()});
-  exec.fence("Keyfold::transpose::release");
-  return {columns.starts, entries, columns.origins};
+  if constexpr (is_cpu<ExecutionSpace>) {
+    check_pattern(exec, subject, A);
+    return move_to_columns(exec, A, move, exec.concurrency());
+  } else {
+    if (auto row_map = rank_columns(exec, subject, A, move); row_map.size() > 0) {
+      return row_map;
+    }
+    const auto columns = group_by_key<Offset>(exec, A.entries(), A.columns());
+    Kokkos::parallel_for("Keyfold::transpose::move_sorted", range(exec, A.nnz()),
+                         MoveSorted<typename Matrix::index_type, Offset, Move>{
+                             pattern_of(A), columns.origins.data(), move});
+    exec.fence("Keyfold::transpose::release");
+    return columns.starts;
+  }
 }
 
-/// Checks `A`, whose name in messages is `subject`, and transposes its pattern. Waits for `exec`.
 template <class ExecutionSpace, SparseMatrix Matrix>
 TransposedPattern<Matrix> transpose_pattern(const ExecutionSpace& exec, const std::string& subject,
                                             const Matrix& A) {
   using Index = typename Matrix::index_type;
   using Offset = typename Matrix::offset_type;
   using Space = typename Matrix::memory_space;
-  check_pattern(exec, subject, A);
-  if constexpr (is_cpu<ExecutionSpace>) {
-    const auto entries = allocate<Index, Space>(exec, "Keyfold::transpose::entries", A.nnz());
-    const auto origins = allocate<Offset, Space>(exec, "Keyfold::transpose::origins", A.nnz());
-    const MoveOrigin<Index, Offset> move{entries.data(), origins.data()};
-    return {move_to_columns(exec, A, move, exec.concurrency()), entries, origins};
-  } else {
-    const auto ranked = rank_columns(exec, A);
-    return ranked ? *ranked : sort_by_column(exec, A);
-  }
+  const auto entries = allocate<Index, Space>(exec, "Keyfold::transpose::entries", A.nnz());
+  const auto origins = allocate<Offset, Space>(exec, "Keyfold::transpose::origins", A.nnz());
+  const MoveOrigin<Index, Offset> move{entries.data(), origins.data()};
+  return {move_transposed(exec, subject, A, move), entries, origins};
 }
 
 template <class ExecutionSpace, SparseMatrix Matrix>
@@ -122,11 +132,10 @@ void transpose_values(const ExecutionSpace& exec, const TransposedPattern<Matrix
                       const Matrix& A, const Matrix& T, bool conjugate) {
   Kokkos::parallel_for(
       "Keyfold::transpose::gather_values", range(exec, A.nnz()),
-      Gather<typename Matrix::value_type, typename Matrix::offset_type>{
+      GatherValues<typename Matrix::value_type, typename Matrix::offset_type>{
           pattern.origins.data(), A.values().data(), T.values().data(), conjugate});
 }
 
-/// Waits for `exec`.
 template <class ExecutionSpace, SparseMatrix Matrix>
 Matrix transposed(const ExecutionSpace& exec, const std::string& subject, const Matrix& A,
                   bool conjugate) {
@@ -134,19 +143,9 @@ Matrix transposed(const ExecutionSpace& exec, const std::string& subject, const 
   using Value = typename Matrix::value_type;
   using Space = typename Matrix::memory_space;
   const auto values = allocate<Value, Space>(exec, "Keyfold::transpose::values", A.nnz());
-  if constexpr (is_cpu<ExecutionSpace>) {
-    check_pattern(exec, subject, A);
-    const auto entries = allocate<Index, Space>(exec, "Keyfold::transpose::entries", A.nnz());
-    const MoveValue<Index, Value> move{entries.data(), A.values().data(), values.data(), conjugate};
-    return Matrix(A.columns(), A.rows(), move_to_columns(exec, A, move, exec.concurrency()),
-                  entries, values);
-  } else {
-    const auto pattern = transpose_pattern(exec, subject, A);
-    const Matrix T(A.columns(), A.rows(), pattern.row_map, pattern.entries, values);
-    transpose_values(exec, pattern, A, T, conjugate);
-    exec.fence("Keyfold::transpose::release");
-    return T;
-  }
+  const auto entries = allocate<Index, Space>(exec, "Keyfold::transpose::entries", A.nnz());
+  const MoveValue<Index, Value> move{entries.data(), A.values().data(), values.data(), conjugate};
+  return Matrix(A.columns(), A.rows(), move_transposed(exec, subject, A, move), entries, values);
 }
 
 }  // namespace Keyfold::detail
