@@ -65,6 +65,7 @@ TEST_CASE("each class of row on a CPU is reached, and right", "[spgemm][host][pr
       {"tiled", tiled, tiled, 150, 60, 3001, {1, 4, 13}},
       {"tiled, in a band", tiled, tiled, 1000, 8, 2000, {2, 4, 9, 200}},
       {"tiled, with gaps", tiled, tiled, 150, 60, 200, {30, 50}},
+      {"windowed", windowed, windowed, 5, 80, 300'000, {20, 100}},
       {"hashed", hashed, hashed, 4, 100, huge, {20, 60}},
       {"hashed, with repeats", hashed, hashed, 4, 3000, huge, {0, 3}},
   }));

@@ -8,6 +8,7 @@
 #include <Keyfold/spgemm/detail/host/SortedSet.hpp>
 #include <Keyfold/spgemm/detail/host/TiledSet.hpp>
 #include <Keyfold/spgemm/detail/host/Tuning.hpp>
+#include <Keyfold/spgemm/detail/host/WindowedSet.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -15,7 +16,7 @@
 
 namespace Keyfold::detail::host {
 
-enum class RowClass : std::uint8_t { copied, sorted, dense, tiled, hashed };
+enum class RowClass : std::uint8_t { copied, sorted, dense, tiled, windowed, hashed };
 
 /// One thread's row accumulators, one for each class of row, and the choice among them.
 /// For a row that has products, each offers:
@@ -46,7 +47,7 @@ class Accumulators {
     if (is_copy(row)) return RowClass::copied;
     const std::uint64_t most = most_dense_span(row, sizeof(Place));
     if (row.span() > most) survey(row);
-    return row.span() <= most ? dense_class(row) : sparse_class(row);
+    return class_by_span(row, most, sizeof(Place));
   }
 
   [[nodiscard]] RowClass class_to_fill(Row& row, std::size_t nnz) const {
@@ -61,7 +62,7 @@ class Accumulators {
     }
     const std::uint64_t most = most_dense_span(row, Arrays::bytes_to_fill);
     if (row.span() > std::min(most, cheap_span_per_product * row.products)) survey(row);
-    return row.span() <= most ? dense_class(row) : sparse_class(row);
+    return class_by_span(row, most, Arrays::bytes_to_fill);
   }
 
   /// Whether the row is summed faster by B's tiles than by a list that is not packed.
@@ -72,7 +73,9 @@ class Accumulators {
   /// The number of entries in the row, or too_many.
   [[nodiscard]] std::size_t count(Row& row) {
     if (row.products == 0) return 0;
-    return with(class_to_count(row), [&](const auto& set) { return set.count(row); });
+    const RowClass kind = class_to_count(row);
+    if (kind == RowClass::windowed) return windowed(sizeof(Place)).count(row);
+    return with(kind, [&](const auto& set) { return set.count(row); });
   }
 
   template <class Column>
@@ -84,7 +87,9 @@ class Accumulators {
   template <class Column, class Math>
   void sum(Row& row, Output<Column> out, const Math& values) {
     if (out.size == 0) return;
-    with(class_to_fill(row, out.size), [&](const auto& set) { set.sum(row, out, values); });
+    const RowClass kind = class_to_fill(row, out.size);
+    if (kind == RowClass::windowed) return windowed(Arrays::bytes_to_fill).sum(row, out, values);
+    with(kind, [&](const auto& set) { static_cast<void>(set.sum(row, out, values)); });
   }
 
  private:
@@ -104,7 +109,24 @@ class Accumulators {
            row.products < Problem<Index, Offset>::countless;
   }
 
-  [[nodiscard]] RowClass dense_class(const Row& row) const {
+  [[nodiscard]] std::uint64_t cached_span(std::size_t column_bytes) const {
+    return std::min(dense_span_, cached_bytes / column_bytes);
+  }
+
+  WindowedSet<Value, Index, Offset> windowed(std::size_t column_bytes) {
+    return {{products_, &arrays_}, cached_span(column_bytes)};
+  }
+
+  /// Searching a row of B for a window costs about as much as hashing and sorting a product.
+  [[nodiscard]] bool suits_windows(const Row& row, std::uint64_t width) const {
+    return problem_->factors.b_is_sorted && row.products > gathered_products && width > 0 &&
+           divide_up(row.span(), width) <= row.products / (window_cost + (row.end - row.begin));
+  }
+
+  [[nodiscard]] RowClass class_by_span(const Row& row, std::uint64_t most,
+                                       std::size_t column_bytes) const {
+    if (row.span() > most)
+      return suits_windows(row, cached_span(column_bytes)) ? RowClass::windowed : sparse_class(row);
     const bool tiled = problem_->pattern_tiles.lists != nullptr && !row.clipped &&
                        row.products >= least_tiled_length * (row.end - row.begin);
     return tiled ? RowClass::tiled : RowClass::dense;
@@ -112,8 +134,7 @@ class Accumulators {
 
   /// A row that can be sorted does not miss the cache for each product instead.
   [[nodiscard]] std::uint64_t most_dense_span(const Row& row, std::size_t column_bytes) const {
-    return row.products > gathered_products ? dense_span_
-                                            : std::min(dense_span_, cached_bytes / column_bytes);
+    return row.products > gathered_products ? dense_span_ : cached_span(column_bytes);
   }
 
   static RowClass sparse_class(const Row& row) {
@@ -128,6 +149,7 @@ class Accumulators {
         return use(CopiedSet<Value, Index, Offset>{products_});
       case RowClass::sorted:
         return use(sorted_);
+      case RowClass::windowed:  // only to place
       case RowClass::hashed:
         return use(hashed_);
       case RowClass::tiled:

@@ -39,6 +39,7 @@ struct DenseSet {
       };
       products->for_each(row, visit, products->columns());
     }
+    out.size = find_entries(row, out);
     const ByColumn<Place> places = Window(row).over<Place>(arrays->marks, 0);
     for_each_entry(row, out, [=](std::size_t place, std::uint64_t column) {
       places[column] = static_cast<Place>(place);
@@ -48,16 +49,19 @@ struct DenseSet {
     products->for_each(row, look_up, products->columns());
   }
 
+  /// Returns the number of entries, which `out` need have right only if it has the columns.
   template <class Column, class Math>
-  KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void sum(const Row& row, Output<Column> out,
-                                                       const Math& values) const {
+  [[nodiscard]] KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES std::size_t sum(
+      const Row& row, Output<Column> out, const Math& values) const {
     const ByColumn<Value> sums = Window(row).over(arrays->sums, Math::zero());
     const auto add = [sums, raise = Raise(row, *arrays)](std::size_t, Index column, Value term) {
       sums[column] = Math::add(sums[column], term);
       if constexpr (!Output<Column>::has_columns) raise(column);
     };
     products->for_each(row, add, products->columns(), products->terms(values));
+    out.size = find_entries(row, out);
     take_sums(row, out, values);
+    return out.size;
   }
 
   /// Moves the row's sums to C.
@@ -88,13 +92,18 @@ struct DenseSet {
     }
   };
 
-  /// Calls `visit(place, column)` for each entry of the row: those of `out`, or else the flagged.
+  /// Lists the flagged columns, unless `out` has the columns, and returns their number.
+  template <class Column>
+  [[nodiscard]] std::size_t find_entries(const Row& row, Output<Column> out) const {
+    if (out.has_columns) return out.size;
+    const std::size_t size = Window(row).size;
+    return arrays->flags(size).take(size, arrays->found, arrays->found_groups) - arrays->found;
+  }
+
+  /// Calls `visit(place, column)` for each entry of the row: those of `out`, or else the listed.
   template <class Column, class Visit>
   void for_each_entry(const Row& row, Output<Column> out, Visit visit) const {
     const Window window(row);
-    if constexpr (!Output<Column>::has_columns) {
-      arrays->flags(window.size).take(window.size, arrays->found, arrays->found_groups);
-    }
     cpu::unrolled(out.size, [=, found = arrays->found](std::size_t place) {
       const std::uint64_t column =
           out.has_columns ? out.columns[place] : window.first + found[place];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/backend/cpu/Instructions.hpp>
+#include <Keyfold/sparse/detail/Search.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
 
 #include <algorithm>
@@ -94,8 +95,8 @@ struct Factors : Operands<Index, Offset> {
     } else if (*from >= high || to[-1] < low) {
       from = to;
     } else {
-      if (*from < low) from = std::lower_bound(from, to, low);
-      if (to[-1] >= high) to = std::lower_bound(from, to, high);
+      if (*from < low) from += first_at_least<std::ptrdiff_t>(from, 0, to - from, low);
+      if (to[-1] >= high) to = from + first_at_least<std::ptrdiff_t>(from, 0, to - from, high);
     }
     return {from - b.entries, to - b.entries};
   }

@@ -46,7 +46,7 @@ struct TiledSet {
         return dense.take_sums(row, known, values);
       }
     }
-    dense.sum(row, known, values);
+    static_cast<void>(dense.sum(row, known, values));
   }
 
  private:

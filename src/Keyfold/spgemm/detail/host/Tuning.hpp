@@ -54,6 +54,9 @@ inline constexpr std::uint64_t least_dense_products_per_entry = 3;
 /// Dense arrays of this many bytes stay in the L2 cache. Short rows use no longer ones.
 inline constexpr std::size_t cached_bytes = std::size_t{1} << 20;
 
+/// Starting a window of columns costs as much as hashing and sorting this many products.
+inline constexpr std::uint64_t window_cost = 32;
+
 /// Scanning this many columns for each product costs less than finding the row's span.
 inline constexpr std::uint64_t cheap_span_per_product = 1024;
 
