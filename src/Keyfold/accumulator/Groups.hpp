@@ -48,15 +48,13 @@ concept Group = Kokkos::is_team_handle_v<T> || requires(const T group, void (*bo
 
 namespace detail {
 
-/// Calls `body(i)` once for each i below `count`, then waits for the whole group.
+/// Calls `body(i)` once for each i below `count`.
 template <Group G, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void spread(const G& group, int count, const Body& body) {
+KOKKOS_FORCEINLINE_FUNCTION void share(const G& group, int count, const Body& body) {
   if constexpr (Kokkos::is_team_handle_v<G>) {
     Kokkos::parallel_for(Kokkos::TeamVectorRange(group, count), body);
-    group.team_barrier();
   } else {
     group.for_each(count, body);
-    group.barrier();
   }
 }
 
@@ -67,6 +65,13 @@ KOKKOS_FORCEINLINE_FUNCTION void synchronise(const G& group) {
   } else {
     group.barrier();
   }
+}
+
+/// As share, and then waits for the whole group.
+template <Group G, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void spread(const G& group, int count, const Body& body) {
+  share(group, count, body);
+  synchronise(group);
 }
 
 /// Calls `emit(i, place)` for each i below `count` that `keep` accepts, with places counted from

@@ -12,7 +12,9 @@ template <class T>
 concept AccumulatorKey = std::integral<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
 /// A stateless functor that gives a key's first slot: `HashOp{}(key, capacity)`, in
-/// [0, capacity). It may also have `static int capacity_for(int)`, to round a capacity up.
+/// [0, capacity). It may also have `static int capacity_for(int)`, to round a capacity up, and
+/// `static int stride(key, capacity)`, the distance between the key's slots, which is at most the
+/// capacity and coprime to it. Without, the stride is 1.
 template <class HashOp, class Key>
 concept HashOpFor = std::default_initializable<HashOp> && requires(HashOp hash, Key key) {
   { hash(key, 1) } -> std::integral;
@@ -47,6 +49,13 @@ struct Pow2Mask {
     const int spare =
         Kokkos::Experimental::countl_zero_builtin(static_cast<unsigned>(capacity) | 1U);
     return static_cast<int>((detail::golden_fraction(key) >> 1) >> spare);
+  }
+
+  /// Keys that collide part ways, which halves the longest path among a GPU's lanes.
+  template <AccumulatorKey Key>
+  KOKKOS_FORCEINLINE_FUNCTION static int stride(Key key, int capacity) {
+    const std::uint32_t last = (capacity & (capacity - 1)) == 0 ? capacity - 1 : 0;
+    return static_cast<int>(((detail::golden_fraction(key) >> 8) & last) | 1U);
   }
 };
 

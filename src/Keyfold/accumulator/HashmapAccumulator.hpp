@@ -73,7 +73,7 @@ class HashmapAccumulator {
   }
 
   /// A table over the caller's arrays of `capacity` items each. Call clear next, unless they
-  /// hold a table already.
+  /// hold a table of this type already.
   KOKKOS_FUNCTION HashmapAccumulator(Key* keys, Stored* values, int* used_size, int capacity)
       : slots_{keys, used_size, capacity}, values_(values) {
     require_in_range(capacity);
@@ -87,15 +87,13 @@ class HashmapAccumulator {
   template <Group G = OneThread>
   KOKKOS_FUNCTION void clear(const G& group = {}) const {
     detail::synchronise(group);
-    detail::spread(group, Kokkos::max(capacity(), 1), [&](int slot) {
-      if (slot == 0) {
-        *slots_.used = 0;
-      }
-      if (slot < capacity()) {
-        slots_.keys[slot] = reserved_key;
-        if constexpr (has_values) {
-          values_[slot] = Merge::template identity<Value>();
-        }
+    detail::share(group, 1, [used = slots_.used](int) { *used = 0; });
+    detail::spread(group, capacity(), [keys = slots_.keys, values = values_](int slot) {
+      keys[slot] = reserved_key;
+      if constexpr (has_values) {
+        values[slot] = Merge::template identity<Value>();
+      } else {
+        static_cast<void>(values);
       }
     });
   }
@@ -110,7 +108,7 @@ class HashmapAccumulator {
     requires has_values
   {
     const InsertResult result = insert(key);
-    if (result.slot != no_slot) {
+    if (result.status == InsertStatus::inserted || result.status == InsertStatus::merged) {
       merge(result.slot, value);
     }
     return result;
@@ -181,7 +179,9 @@ class HashmapAccumulator {
   [[nodiscard]] KOKKOS_FUNCTION const Slots& slots() const { return slots_; }
 
  private:
-  static constexpr std::size_t alignment = alignof(Stored) > 8 ? alignof(Stored) : 8;
+  static constexpr std::size_t least_alignment = Slots::has_buckets ? 32 : 8;
+  static constexpr std::size_t alignment = alignof(Stored) > least_alignment ? alignof(Stored)
+                                                                             : least_alignment;
 
   KOKKOS_FUNCTION static constexpr void require_in_range(int capacity) {
     if (capacity < 0 || capacity > max_capacity) {

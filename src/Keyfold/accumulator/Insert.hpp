@@ -27,7 +27,8 @@ struct Concurrent {};
 /// lanes share one row of a matrix. Values are merged with no atomics.
 struct DistinctKeys {};
 
-/// One thread uses the table, with no atomics at all.
+/// One thread uses the table, with no atomics at all. A CPU and a GPU lay such a table out
+/// differently.
 struct Sequential {};
 
 template <class T>

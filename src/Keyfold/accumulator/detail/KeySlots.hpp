@@ -3,6 +3,7 @@
 #include <Keyfold/accumulator/Insert.hpp>
 #include <Keyfold/accumulator/detail/Probing.hpp>
 #include <Keyfold/backend/Atomics.hpp>
+#include <Keyfold/backend/cpu/Bucket.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -11,11 +12,17 @@
 
 namespace Keyfold::detail {
 
-/// An array of keys under linear probing. A slot goes from empty to its key in one step and
+/// An array of keys under open addressing. A slot goes from empty to its key in one step and
 /// stays so. All who seek a key visit the same slots in the same order, and so agree on its slot.
 template <class Key, class HashOp, class Sharing>
 struct KeySlots {
   static constexpr Key empty = std::numeric_limits<Key>::max();
+
+  /// On a CPU, one thread's paths start with a whole bucket.
+  static constexpr bool has_buckets =
+      std::same_as<Sharing, Sequential> && sizeof(Key) == 4 && cpu::bucket_size > 1;
+
+  static constexpr bool has_stride = !has_buckets && requires(Key key) { HashOp::stride(key, 1); };
 
   Key* keys = nullptr;
   int* used = nullptr;
@@ -26,6 +33,10 @@ struct KeySlots {
   template <bool Bounded = true>
   KOKKOS_FORCEINLINE_FUNCTION InsertResult claim(Key key, int probes) const {
     int slot = home(key);
+    if constexpr (has_buckets) {
+      KOKKOS_IF_ON_HOST((if (InsertResult result; claim_by_buckets<Bounded>(
+                                 key, slot, probes, result)) [[likely]] { return result; }))
+    }
     Key seen = visit(slot, key);
     // New and known keys take one path, as a branch between them would diverge or be mispredicted.
     KEYFOLD_DO_NOT_UNROLL
@@ -33,7 +44,7 @@ struct KeySlots {
       if (Bounded && --probes == 0) {
         return {InsertStatus::full, no_slot};
       }
-      slot = next(slot);
+      slot = next(slot, key);
       seen = visit(slot, key);
     }
     if constexpr (std::same_as<Sharing, Sequential>) {
@@ -47,7 +58,7 @@ struct KeySlots {
 
   /// As claim, for any key and any number of probes.
   KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key, int probes) const {
-    if (key == empty || probes == 0) {
+    if (key == empty || probes == 0) [[unlikely]] {
       return {key == empty ? InsertStatus::reserved_key : InsertStatus::full, no_slot};
     }
     return claim(key, probes);
@@ -57,7 +68,7 @@ struct KeySlots {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int find(Key key, int probes) const {
     int slot = probes > 0 ? home(key) : 0;
     KEYFOLD_DO_NOT_UNROLL
-    for (; probes > 0; --probes, slot = next(slot)) {
+    for (; probes > 0; --probes, slot = next(slot, key)) {
       const Key seen = read(slot);
       if (seen == empty) {
         break;
@@ -74,7 +85,7 @@ struct KeySlots {
     int slot = home(key);
     KEYFOLD_DO_NOT_UNROLL
     while (keys[slot] != key) {
-      slot = next(slot);
+      slot = next(slot, key);
     }
     return slot;
   }
@@ -92,12 +103,36 @@ struct KeySlots {
     }
   }
 
+  /// Goes on from `slot` while there are whole buckets, and says whether one of them had room.
+  template <bool Bounded>
+  KEYFOLD_ALWAYS_INLINE bool claim_by_buckets(Key key, int& slot, int& probes,
+                                              InsertResult& result) const {
+    constexpr int size = cpu::bucket_size;
+    while (slot < (!Bounded || probes > size ? capacity & -size : 0)) {
+      int is_new = 0;
+      const unsigned place =
+          cpu::claim_in_bucket(reinterpret_cast<int*>(keys + slot), key, empty, is_new);
+      if (place < size) [[likely]] {
+        *used += is_new;
+        result = {is_new != 0 ? InsertStatus::inserted : InsertStatus::merged,
+                  slot + static_cast<int>(place)};
+        return true;
+      }
+      slot = next_slot(slot + size - 1, capacity);
+      probes -= size;
+    }
+    return false;
+  }
+
   /// What `slot` held. If it was empty and the table is shared, it now holds `key`.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Key visit(int slot, Key key) const {
-    const Key seen = read(slot);
     if constexpr (std::same_as<Sharing, Sequential>) {
-      return seen;
+      return read(slot);
     } else {
+      // On a GPU, looking first pays only where many lanes may seek one key.
+      Key seen = empty;
+      KOKKOS_IF_ON_HOST((seen = read(slot);))
+      KOKKOS_IF_ON_DEVICE((seen = std::same_as<Sharing, Concurrent> ? read(slot) : seen;))
       return seen == empty ? compare_and_swap(keys + slot, Key{empty}, key) : seen;
     }
   }
@@ -109,11 +144,18 @@ struct KeySlots {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int home(Key key) const {
-    return static_cast<int>(HashOp{}(key, capacity));
+    const auto slot = static_cast<int>(HashOp{}(key, capacity));
+    KOKKOS_IF_ON_HOST((return has_buckets ? slot & -cpu::bucket_size : slot;))
+    KOKKOS_IF_ON_DEVICE((return slot;))
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int next(int slot) const {
-    return next_slot(slot, capacity);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int next(int slot, [[maybe_unused]] Key key) const {
+    if constexpr (has_stride) {
+      const unsigned further = slot + HashOp::stride(key, capacity);
+      return static_cast<int>(Kokkos::min(further, further - capacity));
+    } else {
+      return next_slot(slot, capacity);
+    }
   }
 };
 
