@@ -10,19 +10,25 @@
 #include <cstdint>
 #include <stdexcept>
 
-// R·A comes first: it has the coarse grid's few, long rows, which are the faster kind.
-
 namespace Keyfold {
 namespace detail {
 
-struct GalerkinOptions {
-  SpgemmOptions left;   ///< of R·A
-  SpgemmOptions right;  ///< of that times P
+/// The two products of R·A·P. Their order follows from A alone, so it is the same on every backend.
+struct GalerkinSteps {
+  /// With longer rows in A, R·A is the faster start: it has the coarse grid's few rows.
+  static constexpr std::size_t short_row = 20;
+
+  bool ap_first;
+  SpgemmOptions with_r;
+  SpgemmOptions with_p;
+  Extents result;
 
   template <SparseMatrix Matrix>
-  GalerkinOptions(const Matrix& R, const Matrix& A, const Matrix& P, const SpgemmOptions& options)
-      : left(options), right(options) {
-    left.op_b = right.op_a = Operation::none;
+  GalerkinSteps(const Matrix& R, const Matrix& A, const Matrix& P, const SpgemmOptions& options)
+      : ap_first(extents_of(A).nnz / short_row < extents_of(A).rows),
+        with_r(options),
+        with_p(options) {
+    with_r.op_b = with_p.op_a = Operation::none;
     const Extents r = extents_of(R, options.op_a);
     const Extents a = extents_of(A);
     const Extents p = extents_of(P, options.op_b);
@@ -31,6 +37,7 @@ struct GalerkinOptions {
                                   a.shape() + " and " + p.shape() +
                                   ", but each needs as many columns as the next has rows");
     }
+    result = {r.rows, p.columns};
   }
 };
 
@@ -52,10 +59,12 @@ template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
 [[nodiscard]] Matrix galerkin(const ExecutionSpace& exec, const Matrix& R, const Matrix& A,
                               const Matrix& P, const SpgemmOptions& options = {}) {
   const Kokkos::Profiling::ScopedRegion region("Keyfold::galerkin");
-  const detail::GalerkinOptions steps(R, A, P, options);
+  const detail::GalerkinSteps steps(R, A, P, options);
   Workspace<typename Matrix::memory_space> workspace;
-  const Matrix RA = spgemm(exec, R, A, workspace, steps.left);
-  Matrix C = spgemm(exec, RA, P, workspace, steps.right);
+  const Matrix partial = steps.ap_first ? spgemm(exec, A, P, workspace, steps.with_p)
+                                        : spgemm(exec, R, A, workspace, steps.with_r);
+  Matrix C = steps.ap_first ? spgemm(exec, R, partial, workspace, steps.with_r)
+                            : spgemm(exec, partial, P, workspace, steps.with_p);
   exec.fence("Keyfold::galerkin::release");
   return C;
 }
@@ -74,24 +83,30 @@ class GalerkinPlan : public PlannedResult<Matrix> {
  public:
   GalerkinPlan(const ExecutionSpace& exec, const Matrix& R, const Matrix& A, const Matrix& P,
                const SpgemmOptions& options = {})
-      : GalerkinPlan(detail::GalerkinOptions(R, A, P, options), exec, R, A, P) {}
+      : GalerkinPlan(detail::GalerkinSteps(R, A, P, options), exec, R, A, P) {}
 
   GalerkinPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& P,
                const SpgemmOptions& options = {})
       : GalerkinPlan(exec, P, A, P, detail::with_r_from_p(options)) {}
 
-  [[nodiscard]] std::int64_t products() const { return left_.products() + right_.products(); }
+  [[nodiscard]] std::int64_t products() const { return first_.products() + second_.products(); }
 
   /// The memory that the plan holds, besides C's pattern.
   [[nodiscard]] std::size_t bytes() const {
-    return left_.bytes() + detail::matrix_bytes<Matrix>(ra_.rows(), ra_.nnz()) + right_.bytes();
+    return first_.bytes() + detail::matrix_bytes<Matrix>(partial_.rows(), partial_.nnz()) +
+           second_.bytes();
   }
 
   void numeric(const ExecutionSpace& exec, const Matrix& R, const Matrix& A, const Matrix& P,
                const Matrix& C) const {
     this->check("Keyfold::GalerkinPlan::numeric", {{"A", A, a_}, {"P", P, p_}, {"R", R, r_}}, C);
-    left_.numeric(exec, R, A, ra_);
-    right_.numeric(exec, ra_, P, C);
+    if (ap_first_) {
+      first_.numeric(exec, A, P, partial_);
+      second_.numeric(exec, R, partial_, C);
+    } else {
+      first_.numeric(exec, R, A, partial_);
+      second_.numeric(exec, partial_, P, C);
+    }
   }
 
   /// With P for R.
@@ -101,24 +116,28 @@ class GalerkinPlan : public PlannedResult<Matrix> {
   }
 
  private:
-  GalerkinPlan(const detail::GalerkinOptions& steps, const ExecutionSpace& exec, const Matrix& R,
+  using Product = SpgemmPlan<ExecutionSpace, Matrix>;
+
+  GalerkinPlan(const detail::GalerkinSteps& steps, const ExecutionSpace& exec, const Matrix& R,
                const Matrix& A, const Matrix& P)
       : r_(detail::extents_of(R)),
         a_(detail::extents_of(A)),
         p_(detail::extents_of(P)),
-        left_(exec, R, A, steps.left),
-        ra_(left_.make_result(exec)),
-        right_(exec, ra_, P, steps.right) {
-    this->set_result(ra_.rows(), detail::extents_of(P, steps.right.op_b).columns, right_.row_map(),
-                     right_.entries());
+        ap_first_(steps.ap_first),
+        first_(ap_first_ ? Product(exec, A, P, steps.with_p) : Product(exec, R, A, steps.with_r)),
+        partial_(first_.make_result(exec)),
+        second_(ap_first_ ? Product(exec, R, partial_, steps.with_r)
+                          : Product(exec, partial_, P, steps.with_p)) {
+    this->set_result(steps.result.rows, steps.result.columns, second_.row_map(), second_.entries());
   }
 
   detail::Extents r_;
   detail::Extents a_;
   detail::Extents p_;
-  SpgemmPlan<ExecutionSpace, Matrix> left_;
-  Matrix ra_;
-  SpgemmPlan<ExecutionSpace, Matrix> right_;
+  bool ap_first_;
+  Product first_;
+  Matrix partial_;
+  Product second_;
 };
 
 }  // namespace Keyfold

@@ -27,7 +27,7 @@ struct AddToEntries {
 
   template <class Lanes>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes, bool active, Product<Offset> product) const {
-    if (active && hits != nullptr && relaxed_load(hits + product.c) == 0) {
+    if (active && hits != nullptr) {
       Kokkos::atomic_store(hits + product.c, Offset{1});
     }
     if constexpr (Arithmetic::with_values) {

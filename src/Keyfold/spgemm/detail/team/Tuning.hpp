@@ -89,8 +89,12 @@ inline constexpr int slots_per_thread = 8;
 /// Each window of a bitmap walks the row again; past this many, global memory is faster.
 inline constexpr int most_windows = 8;
 
-/// Products that each team takes of a wide row.
-inline constexpr std::int64_t wide_share = 8192;
+/// Products to a team where all are visited alike: enough to pay for finding their rows.
+inline constexpr std::int64_t visit_share = 8192;
+
+/// Products that each team takes of a wide row. With few, the running teams are on few rows, whose
+/// entries stay in the L2 cache.
+inline constexpr std::int64_t wide_share = 2048;
 
 /// Entries of C to a lane group of reproducible sums: a few short rows, which share a search.
 inline constexpr int ordered_chunk = 64;

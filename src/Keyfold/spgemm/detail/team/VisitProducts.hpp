@@ -90,7 +90,7 @@ struct AllProducts {
              const Visit& visitor) const {
     const auto entries = static_cast<std::int64_t>(operands.a.nnz);
     const auto batch = static_cast<int>(std::clamp<std::int64_t>(
-        wide_share / ((count / (entries + 1)) + 1), 1, device.threads_per_team()));
+        visit_share / ((count / (entries + 1)) + 1), 1, device.threads_per_team()));
     launch(label, exec, device, static_cast<int>(divide_up(entries, batch)), 0,
            VisitProducts<Index, Offset, Visit>{operands, c, batch, visitor});
   }
