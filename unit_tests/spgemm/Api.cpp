@@ -1,12 +1,12 @@
+#include "support/Messages.hpp"
 #include "support/OnDevice.hpp"
 #include "support/Random.hpp"
 
-#include <Keyfold.hpp>
+#include <Keyfold/spgemm/Spgemm.hpp>
+#include <Keyfold/spgemm/SpgemmPlan.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
-#include <catch2/matchers/catch_matchers_exception.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <cstddef>
 #include <stdexcept>
@@ -17,10 +17,6 @@ namespace Keyfold::test {
 namespace {
 
 using Matrix = CsrMatrix<double>;
-
-auto says(const char* words) {
-  return Catch::Matchers::MessageMatches(Catch::Matchers::ContainsSubstring(words));
-}
 
 Kokkos::View<int*, Memory> array_of(std::vector<int> items) {
   const Kokkos::View<int*, Memory> array("array", items.size());
@@ -119,12 +115,9 @@ TEST_CASE("a malformed pattern is refused, with its cause", "[spgemm][errors]") 
   const Exec exec;
   const Matrix good = on_device(identity(3));
   const Matrix bad(3, 3, array_of(fault.row_map), array_of(fault.entries), good.values());
-  CHECK_THROWS_MATCHES(spgemm(exec, bad, good), std::invalid_argument,
-                       says(("A" + fault.cause).c_str()));
-  CHECK_THROWS_MATCHES(spgemm(exec, good, bad), std::invalid_argument,
-                       says(("B" + fault.cause).c_str()));
-  CHECK_THROWS_MATCHES(SpgemmPlan(exec, bad, bad), std::invalid_argument,
-                       says(fault.cause.c_str()));
+  CHECK_THROWS_MATCHES(spgemm(exec, bad, good), std::invalid_argument, says("A" + fault.cause));
+  CHECK_THROWS_MATCHES(spgemm(exec, good, bad), std::invalid_argument, says("B" + fault.cause));
+  CHECK_THROWS_MATCHES(SpgemmPlan(exec, bad, bad), std::invalid_argument, says(fault.cause));
   CHECK(listing_of(good) == identity(3));
 }
 
@@ -153,7 +146,7 @@ TEST_CASE("a failed allocation names the array and its size", "[errors]") {
   const std::size_t count = GENERATE(std::size_t{1} << 50, std::size_t{1} << 62);
   CHECK_THROWS_MATCHES((detail::allocate<double, Memory>(Exec{}, "Keyfold::test", count)),
                        AllocationError,
-                       says(("Keyfold::test: cannot allocate " + std::to_string(count)).c_str()));
+                       says("Keyfold::test: cannot allocate " + std::to_string(count)));
 }
 
 TEST_CASE("two instances each fill, multiply and copy back", "[spgemm]") {
@@ -167,8 +160,10 @@ TEST_CASE("two instances each fill, multiply and copy back", "[spgemm]") {
     listings.push_back(random_matrix(random, 1000, 1000, {.most_runs = 30}));
     inputs.push_back(on_device(listings[i], 1, instances[i]));
   }
-  for (int i = 0; i < 2; ++i)
+  products.reserve(2);
+  for (int i = 0; i < 2; ++i) {
     products.push_back(spgemm(instances[i], inputs[i], inputs[i], workspaces[i]));
+  }
   for (int i = 0; i < 2; ++i) {
     CHECK(listing_of(products[i], 1, instances[i]) == reference_product(listings[i], listings[i]));
   }

@@ -72,8 +72,8 @@ TEST_CASE("rows of every length around the tables' sizes, at a power-of-two stri
   check_product(by_rows(std::ssize(b), a), by_rows(columns, b), by_rows(columns, c));
 }
 
-TEST_CASE("rows whose places pass 16 bits", "[spgemm]") {
-  const int length = GENERATE(57344, 57345, 65537);
+TEST_CASE("rows that a plan replays in one window or in many", "[spgemm]") {
+  const int length = GENERATE(4095, 4096, 4097, 65537);
   check_product(ones(2, 1), ones(1, length), ones(2, length));
 }
 

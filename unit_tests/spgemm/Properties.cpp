@@ -11,17 +11,6 @@
 namespace Keyfold::test {
 namespace {
 
-RowStyle random_style(Random& random, std::int64_t most_entries, std::int64_t columns) {
-  RowStyle style;
-  style.run = random.one_in(2) ? 1 : random.scale(std::min<std::int64_t>(most_entries, 40));
-  style.least_runs = 0;
-  style.most_runs = random.scale(std::max<std::int64_t>(most_entries / style.run, 1));
-  style.band = random.one_in(2) ? 0 : random.scale(columns);
-  style.skewed = random.one_in(3);
-  style.tidy = !random.one_in(4);
-  return style;
-}
-
 TEST_CASE("random products equal the serial reference", "[spgemm][property]") {
   const int seed = GENERATE(range(0, 150));
   CAPTURE(seed);

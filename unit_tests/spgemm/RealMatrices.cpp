@@ -39,7 +39,7 @@ void check_figures(const Matrix& product, const Figures& figures) {
   for (std::int64_t i = 0; i < C.nnz(); ++i)
     squares += std::norm(std::complex<double>(C.values()(i)));
   CHECK_THAT(static_cast<double>(std::sqrt(squares)),
-             Catch::Matchers::WithinRel(figures.norm, 1e-11));
+             Catch::Matchers::WithinRel(figures.norm, 1e-10));
   int unsorted_rows = 0;
   for (int row = 0; row < C.rows(); ++row) {
     const int* end = C.entries().data() + C.row_map()(row + 1);

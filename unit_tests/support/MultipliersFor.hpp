@@ -18,6 +18,7 @@ namespace Keyfold::test {
 template <class Engine, class Matrix>
 struct EngineMultiplier {
   using Value = typename Matrix::value_type;
+  static constexpr bool is_team = std::same_as<Engine, detail::TeamEngine<Exec, Matrix>>;
 
   /// Complex values get both parts, in a ratio that the product must keep.
   static Value factor(double real, [[maybe_unused]] double imaginary) {
@@ -32,13 +33,16 @@ struct EngineMultiplier {
     Workspace<Memory> workspace;
     const Matrix a = on_device<Matrix>(A, factor(1, 2));
     const Matrix b = on_device<Matrix>(B, factor(3, 1));
-    return listing_of(Engine::template multiply<PlusTimes>(Exec{}, a, b, workspace),
-                      factor(1, 2) * factor(3, 1));
+    return listing_of(
+        Engine::template multiply<PlusTimes>(Exec{}, a, b, detail::NoMask{}, {}, workspace),
+        factor(1, 2) * factor(3, 1));
   }
 
   static Listing planned(const Listing& A, const Listing& B, const SpgemmOptions& options) {
     const Exec exec;
-    const typename Engine::Plan plan(exec, on_device<Matrix>(A), on_device<Matrix>(B), options);
+    const typename Engine::Plan plan(exec, on_device<Matrix>(A), on_device<Matrix>(B),
+                                     detail::NoMask{},
+                                     is_team ? for_team_engine(options) : options);
     const Matrix C(A.rows, B.columns, plan.row_map(), plan.entries(),
                    typename Matrix::values_type("C", plan.entries().size()));
     const Matrix b = on_device<Matrix>(B, factor(3, 1));

@@ -46,6 +46,17 @@ struct RowStyle {
   bool tidy = true;       ///< sorted, with no repeated column
 };
 
+inline RowStyle random_style(Random& random, std::int64_t most_entries, std::int64_t columns) {
+  RowStyle style;
+  style.run = random.one_in(2) ? 1 : random.scale(std::min<std::int64_t>(most_entries, 40));
+  style.least_runs = 0;
+  style.most_runs = random.scale(std::max<std::int64_t>(most_entries / style.run, 1));
+  style.band = random.one_in(2) ? 0 : random.scale(columns);
+  style.skewed = random.one_in(3);
+  style.tidy = !random.one_in(4);
+  return style;
+}
+
 inline Listing random_matrix(Random& random, std::int64_t rows, std::int64_t columns,
                              const RowStyle& style) {
   const std::int64_t band = style.band == 0 ? columns : std::min(style.band, columns);
@@ -70,6 +81,12 @@ inline Listing random_matrix(Random& random, std::int64_t rows, std::int64_t col
     }
   }
   return by_rows(columns, list);
+}
+
+/// A matrix of any style, with up to `most_entries` in a row.
+inline Listing any_matrix(Random& random, std::int64_t rows, std::int64_t columns,
+                          std::int64_t most_entries) {
+  return random_matrix(random, rows, columns, random_style(random, most_entries, columns));
 }
 
 }  // namespace Keyfold::test

@@ -2,10 +2,13 @@
 
 #include "sparse/Entries.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <ostream>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -52,18 +55,51 @@ inline Listing ones(std::int64_t rows, std::int64_t columns) {
   return listing;
 }
 
-/// The product, as plainly as it can be written.
-inline Listing reference_product(const Listing& A, const Listing& B) {
+inline Listing from_sums(std::int64_t columns,
+                         const std::vector<std::map<std::int64_t, double>>& sums) {
+  Listing C{std::ssize(sums), columns, {}};
+  for (std::int64_t row = 0; row < C.rows; ++row) {
+    for (const auto& [column, value] : sums[row]) C.entries.push_back({row, column, value});
+  }
+  return C;
+}
+
+/// The product, as plainly as it can be written. A sum starts as its first term.
+template <class Add = std::plus<>, class Multiply = std::multiplies<>>
+Listing reference_product(const Listing& A, const Listing& B, Add add = {}, Multiply times = {}) {
   std::vector<Row> rows_of_b(B.rows);
   for (const auto& b : B.entries) rows_of_b[b.row].emplace_back(b.column, b.value);
   std::vector<std::map<std::int64_t, double>> sums(A.rows);
   for (const auto& a : A.entries) {
-    for (const auto& [column, value] : rows_of_b[a.column]) sums[a.row][column] += a.value * value;
+    for (const auto& [column, value] : rows_of_b[a.column]) {
+      const volatile double term = times(a.value, value);  // never fused with the addition
+      const auto [sum, is_new] = sums[a.row].emplace(column, term);
+      if (!is_new) sum->second = add(sum->second, double{term});
+    }
   }
-  Listing C{A.rows, B.columns, {}};
-  for (std::int64_t row = 0; row < A.rows; ++row) {
-    for (const auto& [column, value] : sums[row]) C.entries.push_back({row, column, value});
-  }
+  return from_sums(B.columns, sums);
+}
+
+inline Listing reference_sum(double alpha, const Listing& A, double beta, const Listing& B) {
+  std::vector<std::map<std::int64_t, double>> sums(A.rows);
+  for (const auto& a : A.entries) sums[a.row][a.column] += alpha * a.value;
+  for (const auto& b : B.entries) sums[b.row][b.column] += beta * b.value;
+  return from_sums(A.columns, sums);
+}
+
+inline Listing reference_transpose(Listing A) {
+  std::swap(A.rows, A.columns);
+  for (auto& entry : A.entries) std::swap(entry.row, entry.column);
+  std::ranges::stable_sort(A.entries, {}, &Entry<double>::row);
+  return A;
+}
+
+inline Listing reference_mask(Listing C, const Listing& mask, bool complemented) {
+  std::set<std::pair<std::int64_t, std::int64_t>> stored;
+  for (const auto& entry : mask.entries) stored.emplace(entry.row, entry.column);
+  std::erase_if(C.entries, [&](const Entry<double>& entry) {
+    return stored.contains({entry.row, entry.column}) == complemented;
+  });
   return C;
 }
 
