@@ -43,6 +43,19 @@ if(Keyfold_ENABLE_IO)
   target_link_libraries(keyfold_io INTERFACE Keyfold::keyfold ZLIB::ZLIB)
 endif()
 
+if(Keyfold_ENABLE_KOKKOS_KERNELS)
+  if(NOT TARGET Kokkos::kokkoskernels)
+    find_package(KokkosKernels REQUIRED)
+  endif()
+  add_library(keyfold_kokkos_kernels INTERFACE)
+  add_library(Keyfold::kokkos_kernels ALIAS keyfold_kokkos_kernels)
+  set_target_properties(keyfold_kokkos_kernels PROPERTIES EXPORT_NAME kokkos_kernels)
+  # The second name is that of a Kokkos Kernels built within Trilinos.
+  target_link_libraries(keyfold_kokkos_kernels INTERFACE Keyfold::keyfold
+                        $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>
+                        $<TARGET_NAME_IF_EXISTS:KokkosKernels::all_libs>)
+endif()
+
 if(Keyfold_ENABLE_EXAMPLES)
   add_subdirectory(example)
 endif()

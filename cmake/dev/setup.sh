@@ -43,7 +43,18 @@ unpack_kokkos() {
 
 unpack_newest_kokkos() { unpack_kokkos libkokkos-dev "$deps/kokkos"; }
 
-unpack_oldest_kokkos() { unpack_kokkos libtrilinos-kokkos-dev "$deps/kokkos-oldest"; }
+# With the Kokkos Kernels that is built on it.
+unpack_oldest_kokkos() {
+  local folder=$deps/kokkos-oldest kernels=libtrilinos-kokkos-kernels-dev runtime config
+  unpack_kokkos libtrilinos-kokkos-dev "$folder"
+  runtime=$(runtime_of sid $kernels kokkos-kernels)
+  unpack_packages sid "$folder" $kernels "$runtime"
+  install_packages liblapack3
+  # Its package files ask for Trilinos' own for BLAS and LAPACK, which only its library calls.
+  for config in "$folder"/usr/lib/*/cmake/KokkosKernels; do
+    sed -i '/trilinos_external_packages/d; s/;BLAS::all_libs;LAPACK::all_libs//' "$config"/*.cmake
+  done
+}
 
 unpack_catch2() {
   open_suite bookworm-backports

@@ -10,7 +10,7 @@ fi
 files=()
 for file in "${@:2}"; do files+=("$(realpath -e "$file")"); done
 if ((${#files[@]} == 0)); then
-  files=("$root"/unit_tests/*/**/*.cpp "$root"/example/*.cpp "$root"/example/tool/real.cpp)
+  files=("$root"/unit_tests/!(interop)/**/*.cpp "$root"/example/*.cpp "$root"/example/tool/real.cpp)
 fi
 
 is_debian || die "check-gpu takes Kokkos' and HIP's headers from Debian's packages, and needs Debian"

@@ -22,12 +22,7 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
     variant("io", default=True, description="Read and write Matrix Market files")
     variant("tool", default=True, when="+io", description="Install keyfold-spgemm")
     variant("benchmarks", default=False, when="+io", description="Install the benchmarks")
-    variant(
-        "kokkos-kernels",
-        default=False,
-        when="+benchmarks",
-        description="Compare with Kokkos Kernels in the benchmarks",
-    )
+    variant("kokkos-kernels", default=False, description="Drop-in calls for Kokkos Kernels")
 
     depends_on("c", type="build", when="+benchmarks")
     depends_on("cxx", type="build")
@@ -36,7 +31,7 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cli11", when="+tool")
     depends_on("cli11", when="+benchmarks")
     depends_on("benchmark", when="+benchmarks")
-    depends_on("kokkos-kernels", when="+kokkos-kernels")
+    depends_on("kokkos-kernels@4.5:", when="+kokkos-kernels")
 
     depends_on("kokkos@4.5:5 cxxstd=20")
     depends_on("kokkos+openmp", when="+openmp")
@@ -64,6 +59,7 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
     def cmake_args(self):
         return self.kokkos_args() + [
             self.define_from_variant("Keyfold_ENABLE_IO", "io"),
+            self.define_from_variant("Keyfold_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
             self.define("Keyfold_ENABLE_EXAMPLES", self.spec.satisfies("+tool")),
             self.define("Keyfold_ENABLE_BENCHMARKS", self.spec.satisfies("+benchmarks")),
             self.define("Keyfold_ENABLE_TESTS", False),

@@ -1,0 +1,162 @@
+#pragma once
+
+// Kokkos Kernels' SpGEMM calls, with its argument lists. docs/kokkos-kernels.md is the guide.
+
+#include <Keyfold/interop/KokkosKernelsHandle.hpp>
+#include <Keyfold/interop/KokkosKernelsMatrix.hpp>
+#include <Keyfold/spgemm/Spgemm.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace Keyfold::kk {
+
+template <class T>
+concept AnyView = Kokkos::is_view_v<T>;
+
+namespace detail {
+
+template <HandleType Handle>
+auto& state_of(Handle& handle) {
+  if (handle.get_spgemm_handle() == nullptr) {
+    throw std::invalid_argument("Keyfold::kk: call create_spgemm_handle first");
+  }
+  return *handle.get_spgemm_handle();
+}
+
+/// A matrix that is `rows` by `columns` once it is transposed, if it is to be.
+template <SparseMatrix Matrix, class Ordinal, class RowMap, class Entries, class... Values>
+Matrix operand(Ordinal rows, Ordinal columns, bool transpose, const RowMap& row_map,
+               const Entries& entries, const Values&... values) {
+  if (transpose) {
+    std::swap(rows, columns);
+  }
+  if constexpr (sizeof...(Values) == 0) {
+    return Matrix(Keyfold::detail::WithoutValues{}, rows, columns, row_map, entries);
+  } else {
+    return Matrix(rows, columns, row_map, entries, operand_values<Matrix>(values)...);
+  }
+}
+
+template <class ExecutionSpace, class To, class From>
+void copy_out(const ExecutionSpace& exec, const char* name, const To& to, const From& from) {
+  if (to.size() != from.size()) {
+    throw std::invalid_argument(std::string("Keyfold::kk: ") + name + " has " +
+                                std::to_string(to.size()) + " items, but C needs " +
+                                std::to_string(from.size()));
+  }
+  Kokkos::deep_copy(exec, to, from);
+}
+
+}  // namespace detail
+
+// The View form. op(A) is m x n, and op(B) is n x k.
+
+/// Writes C's row map.
+template <HandleType Handle, AnyView RowMap>
+void spgemm_symbolic(Handle* handle, typename Handle::nnz_lno_t m, typename Handle::nnz_lno_t n,
+                     typename Handle::nnz_lno_t k, const typename Handle::row_map_type& row_map_a,
+                     const typename Handle::entries_type& entries_a, bool transpose_a,
+                     const typename Handle::row_map_type& row_map_b,
+                     const typename Handle::entries_type& entries_b, bool transpose_b,
+                     const RowMap& row_map_c, bool /*compute_row_map*/ = false) {
+  using Matrix = typename Handle::matrix_type;
+  auto& state = detail::state_of(*handle);
+  const auto& plan =
+      state.symbolic(detail::operand<Matrix>(m, n, transpose_a, row_map_a, entries_a), transpose_a,
+                     detail::operand<Matrix>(n, k, transpose_b, row_map_b, entries_b), transpose_b);
+  if (m > 0 || row_map_c.size() > 0) {
+    detail::copy_out(state.exec(), "row_mapC", row_map_c, plan.row_map());
+  }
+}
+
+/// Writes C's sorted columns and its values.
+template <HandleType Handle>
+void spgemm_numeric(
+    Handle* handle, typename Handle::nnz_lno_t m, typename Handle::nnz_lno_t n,
+    typename Handle::nnz_lno_t k, const typename Handle::row_map_type& row_map_a,
+    const typename Handle::entries_type& entries_a, const typename Handle::values_type& values_a,
+    bool transpose_a, const typename Handle::row_map_type& row_map_b,
+    const typename Handle::entries_type& entries_b, const typename Handle::values_type& values_b,
+    bool transpose_b, const typename Handle::row_map_type& /*row_map_c*/,
+    const typename Handle::matrix_type::writable_entries_type& entries_c,
+    const typename Handle::matrix_type::values_type& values_c,
+    const std::optional<typename Handle::SPGEMMHandleType::Smoothing>& smoothing = {}) {
+  using Matrix = typename Handle::matrix_type;
+  auto& state = detail::state_of(*handle);
+  const auto& plan = state.plan(transpose_a, transpose_b);
+  const auto A = detail::operand<Matrix>(m, n, transpose_a, row_map_a, entries_a, values_a);
+  const auto B = detail::operand<Matrix>(n, k, transpose_b, row_map_b, entries_b, values_b);
+  const Matrix C(m, k, plan.row_map(), plan.entries(), values_c);
+  if (smoothing) {
+    state.jacobi(A, B, *smoothing, C);
+  } else {
+    state.numeric(A, B, C);
+  }
+  detail::copy_out(state.exec(), "entriesC", entries_c, C.entries());
+}
+
+namespace Experimental {
+
+/// C = (I − ωD⁻¹A)·B. It takes spgemm_numeric's arguments, then ω, and D⁻¹ as one column.
+template <HandleType Handle, AnyView Diagonal>
+void spgemm_jacobi(Handle* handle, typename Handle::nnz_lno_t m, typename Handle::nnz_lno_t n,
+                   typename Handle::nnz_lno_t k, const typename Handle::row_map_type& row_map_a,
+                   const typename Handle::entries_type& entries_a,
+                   const typename Handle::values_type& values_a, bool transpose_a,
+                   const typename Handle::row_map_type& row_map_b,
+                   const typename Handle::entries_type& entries_b,
+                   const typename Handle::values_type& values_b, bool transpose_b,
+                   const typename Handle::row_map_type& row_map_c,
+                   const typename Handle::matrix_type::writable_entries_type& entries_c,
+                   const typename Handle::matrix_type::values_type& values_c,
+                   typename Handle::nnz_scalar_t omega, const Diagonal& dinv) {
+  if (dinv.size() != dinv.extent(0) || (dinv.size() > 1 && dinv.stride(0) != 1)) {
+    throw std::invalid_argument("Keyfold::kk: dinv must be one contiguous column");
+  }
+  spgemm_numeric(handle, m, n, k, row_map_a, entries_a, values_a, transpose_a, row_map_b, entries_b,
+                 values_b, transpose_b, row_map_c, entries_c, values_c,
+                 {{omega, typename Handle::values_type(dinv.data(), dinv.size())}});
+}
+
+using kk::spgemm_numeric;
+using kk::spgemm_symbolic;
+
+}  // namespace Experimental
+
+using Experimental::spgemm_jacobi;
+
+// The matrix form.
+
+/// Gives C its pattern, columns included, and room for its values.
+template <HandleType Handle, CrsMatrixType CrsA, CrsMatrixType CrsB, CrsMatrixType Crs>
+void spgemm_symbolic(Handle& handle, const CrsA& A, bool transpose_a, const CrsB& B,
+                     bool transpose_b, Crs& C) {
+  auto& state = detail::state_of(handle);
+  const auto& plan = state.symbolic(from_crs(A), transpose_a, from_crs(B), transpose_b);
+  C = to_crs<Crs>(state.exec(), plan.make_result(state.exec()));
+}
+
+template <HandleType Handle, CrsMatrixType CrsA, CrsMatrixType CrsB, CrsMatrixType Crs>
+void spgemm_numeric(Handle& handle, const CrsA& A, bool transpose_a, const CrsB& B,
+                    bool transpose_b, const Crs& C) {
+  auto& state = detail::state_of(handle);
+  static_cast<void>(state.plan(transpose_a, transpose_b));
+  state.numeric(from_crs(A), from_crs(B), from_crs(C));
+}
+
+/// One product, with no handle, on the default instance.
+template <CrsMatrixType Crs, CrsMatrixType CrsA, CrsMatrixType CrsB>
+[[nodiscard]] Crs spgemm(const CrsA& A, bool transpose_a, const CrsB& B, bool transpose_b) {
+  const typename Crs::execution_space exec;
+  return to_crs<Crs>(exec, Keyfold::spgemm(exec, from_crs(A), from_crs(B),
+                                           {.op_a = transpose_if(transpose_a),
+                                            .op_b = transpose_if(transpose_b)}));
+}
+
+}  // namespace Keyfold::kk
