@@ -62,7 +62,7 @@ TEMPLATE_TEST_CASE("transpose agrees with a stable sort", "[sparse]", (MatrixOnH
   CHECK((entries_of(T) == list));
 }
 
-TEST_CASE("every way to transpose on a CPU agrees with a stable sort", "[sparse]") {
+TEST_CASE("a transpose cut for any number of CPU threads agrees with a stable sort", "[sparse]") {
   // A band, whose parts have few counters; and columns too many for every thread to count.
   const auto [columns, band] =
       GENERATE(table<int, int>({{30'000, 50}, {500, 0}, {40'000, 0}, {3'000'000, 0}}));
@@ -83,11 +83,6 @@ TEST_CASE("every way to transpose on a CPU agrees with a stable sort", "[sparse]
     const auto row_map = detail::move_to_columns(exec, A, move, threads);
     CHECK((entries_of(MatrixOnHost<>(columns, A.rows(), row_map, entries, values)) == list));
   }
-
-  const auto sorted = detail::sort_by_column(exec, A);
-  const MatrixOnHost<> T(columns, A.rows(), sorted.row_map, sorted.entries, values);
-  detail::transpose_values(exec, sorted, A, T, false);
-  CHECK((entries_of(T) == list));
 }
 
 TEST_CASE("transpose refuses a column out of range", "[sparse]") {

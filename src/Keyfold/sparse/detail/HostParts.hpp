@@ -5,7 +5,6 @@
 #include <Keyfold/backend/Bits.hpp>
 #include <Keyfold/sparse/detail/Loops.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
-#include <Keyfold/sparse/detail/Search.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -32,10 +31,11 @@ std::pair<Index, Index> rows_of_part(const Pattern<Index, Offset>& pattern, std:
   const auto rows = static_cast<std::int64_t>(pattern.rows);
   const std::int64_t share = divide_up(rows + static_cast<std::int64_t>(pattern.nnz), parts);
   const auto row_after = [&](std::int64_t items) {
-    return first_where<Index>(0, pattern.rows, [&](Index row) {
-      return static_cast<std::int64_t>(row) + static_cast<std::int64_t>(pattern.begin(row)) >=
-             items;
-    });
+    const Offset* found =
+        std::partition_point(pattern.row_map, pattern.row_map + rows, [&](const Offset& offset) {
+          return (&offset - pattern.row_map) + static_cast<std::int64_t>(offset) < items;
+        });
+    return static_cast<Index>(found - pattern.row_map);
   };
   return {row_after(share * part), row_after(share * (part + 1))};
 }
