@@ -1,0 +1,54 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+// What bulk operations ask of their instance and their Views.
+
+namespace Keyfold {
+
+/// An execution space whose kernels can use `MemorySpace`.
+template <class Exec, class MemorySpace>
+concept ExecutionSpaceOver = Kokkos::is_execution_space_v<Exec> &&
+                             bool{Kokkos::SpaceAccessibility<Exec, MemorySpace>::accessible};
+
+/// A View of any layout that kernels on `Exec` can read.
+template <class V, class Exec, int Rank = 1>
+concept InputView = Kokkos::is_view_v<V> && (int{V::rank} == Rank) &&
+                    ExecutionSpaceOver<Exec, typename V::memory_space>;
+
+template <class V, class Exec, class T, int Rank = 1>
+concept InputViewOf = InputView<V, Exec, Rank> && std::same_as<typename V::non_const_value_type, T>;
+
+/// A View of any layout to whose items kernels on `Exec` can assign a T.
+template <class V, class Exec, class T, int Rank = 1>
+concept OutputViewOf = InputView<V, Exec, Rank> && std::is_assignable_v<typename V::value_type&, T>;
+
+/// Likewise for indices, which a narrower or unsigned type would corrupt.
+template <class V, class Exec, int Rank = 1>
+concept IndexView =
+    OutputViewOf<V, Exec, int, Rank> && std::signed_integral<typename V::value_type> &&
+    (sizeof(typename V::value_type) >= sizeof(int));
+
+namespace detail {
+
+template <class Exec>
+inline constexpr bool runs_on_host = ExecutionSpaceOver<Exec, Kokkos::HostSpace>;
+
+/// Throws unless the argument called `name` has at least `needed` items.
+inline void require_items(const char* operation, const char* name, std::size_t items,
+                          std::size_t needed) {
+  if (items < needed) {
+    throw std::invalid_argument(std::string(operation) + ": " + name + " has " +
+                                std::to_string(items) + " items, but needs " +
+                                std::to_string(needed));
+  }
+}
+
+}  // namespace detail
+}  // namespace Keyfold

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <Keyfold/backend/Compiler.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+
+// Handing data from one thread of a device to another. Kokkos' atomics are relaxed, and its fences
+// cost far more than an ordered load or store.
+
+namespace Keyfold::detail {
+
+/// Reads a word, and with it all that its writer did before release_fence.
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION Word load_acquire(const Word* word) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+  Word seen;
+  if constexpr (sizeof(Word) == 4) {
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(word) : "memory");
+  } else {
+    asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(seen) : "l"(word) : "memory");
+  }
+  return seen;
+#elif defined(KEYFOLD_COMPILING_HIP)
+  return __hip_atomic_load(word, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
+#else
+  return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+#endif
+}
+
+/// Orders all that the caller did before ahead of its later atomic writes.
+KOKKOS_FORCEINLINE_FUNCTION void release_fence() {
+#if defined(KEYFOLD_COMPILING_CUDA)
+  asm volatile("fence.acq_rel.gpu;" : : : "memory");
+#else
+  Kokkos::store_fence();
+#endif
+}
+
+/// Writes a word that other threads may be reading.
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION void relaxed_store(Word* word, Word value) {
+#if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP)
+  *static_cast<volatile Word*>(word) = value;
+#else
+  Kokkos::atomic_store(word, value);
+#endif
+}
+
+/// Calls `attempt()` until it returns true. An attempt may fail because another thread is in the
+/// middle of one, but must itself wait for nothing. Lanes that move in lockstep leave the loop
+/// together, so that the compiler cannot put the end of one lane's attempt behind another's
+/// retries.
+template <class Attempt>
+KOKKOS_FORCEINLINE_FUNCTION void retry(const Attempt& attempt) {
+#if defined(KEYFOLD_COMPILING_HIP)
+  bool done = false;
+  while (__ballot(!done) != 0) {
+    if (!done) done = attempt();
+  }
+#else
+  while (!attempt()) {
+  }
+#endif
+}
+
+/// Calls `act(lanes)` once for the lanes of a warp that come here together with the same `subject`,
+/// and returns its answer less the caller's place among them. It turns their atomics on one word
+/// into one. HIP's compiler does so by itself, and elsewhere each thread is alone.
+template <class Act>
+KOKKOS_FORCEINLINE_FUNCTION int together([[maybe_unused]] const void* subject, const Act& act) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+  const unsigned lanes =
+      __match_any_sync(__activemask(), reinterpret_cast<std::uintptr_t>(subject));
+  unsigned lower = 0;
+  asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower));
+  const int place = __popc(lanes & lower);
+  return __shfl_sync(lanes, place == 0 ? act(__popc(lanes)) : 0, __ffs(lanes) - 1) - place;
+#else
+  return act(1);
+#endif
+}
+
+/// A number that tends to differ between threads that run at the same time, and on a GPU is the
+/// same throughout a block. It spreads atomics over several counters.
+KOKKOS_FORCEINLINE_FUNCTION unsigned worker_number() {
+#if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP)
+  return blockIdx.x;
+#else
+  static std::atomic<unsigned> threads{0};
+  thread_local const unsigned number = threads++;
+  return number;
+#endif
+}
+
+}  // namespace Keyfold::detail

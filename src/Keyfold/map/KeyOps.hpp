@@ -1,0 +1,61 @@
+#pragma once
+
+#include <Keyfold/EqualTo.hpp>
+#include <Keyfold/map/detail/Hashing.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace Keyfold {
+
+template <class T>
+concept TriviallyCopyable = std::is_trivially_copyable_v<T> && std::same_as<T, std::decay_t<T>>;
+
+/// A type whose values are equal exactly when their bytes are: no padding, no floating point.
+template <class T>
+concept ComparableAsBytes = std::has_unique_object_representations_v<T>;
+
+/// Equal keys must get equal numbers. The table mixes them, so they need not look random.
+template <class Hash, class Key>
+concept HashFor = std::is_trivially_copyable_v<Hash> && requires(const Hash hash, const Key key) {
+  { hash(key) } -> std::integral;
+};
+
+template <class Equal, class Key>
+concept EqualityFor =
+    std::is_trivially_copyable_v<Equal> && std::predicate<const Equal, const Key&, const Key&>;
+
+struct BytewiseHash {
+  template <ComparableAsBytes Key>
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t operator()(const Key& key) const {
+    if constexpr (sizeof(Key) <= sizeof(std::uint64_t)) {
+      return detail::to_bits(key);
+    } else {
+      std::uint64_t hash = 0;
+      for (const auto piece : detail::pieces_of(key).items) hash = detail::absorb(hash, piece);
+      return hash;
+    }
+  }
+};
+
+struct BytewiseEqual {
+  template <ComparableAsBytes Key>
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(const Key& a, const Key& b) const {
+    const auto left = detail::pieces_of(a);
+    const auto right = detail::pieces_of(b);
+    bool same = true;
+    for (int i = 0; i < left.count; ++i) same &= left.items[i] == right.items[i];
+    return same;
+  }
+};
+
+/// The equality that suits `Hash`: the key's own == beside a hash of the user's, else the bytes.
+template <class Key, class Hash>
+using DefaultEqual =
+    std::conditional_t<std::equality_comparable<Key> && !std::same_as<Hash, BytewiseHash>, EqualTo,
+                       BytewiseEqual>;
+
+}  // namespace Keyfold

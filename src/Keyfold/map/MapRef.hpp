@@ -1,0 +1,124 @@
+#pragma once
+
+#include <Keyfold/accumulator/Insert.hpp>
+#include <Keyfold/accumulator/MergeRules.hpp>
+#include <Keyfold/map/KeyOps.hpp>
+#include <Keyfold/map/detail/Table.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace Keyfold {
+
+/// A stateless, associative and commutative `Merge{}(x, y)`: a merge rule that needs no identity.
+template <class Merge, class Value>
+concept MergeFor = std::default_initializable<Merge> && requires(Merge merge, Value value) {
+  { merge(value, value) } -> std::convertible_to<Value>;
+};
+
+/// A Map or Set as kernels see it. It is trivially copyable, and serves until its owner is
+/// rehashed or destroyed.
+///
+/// Any number of threads may call any of these at once, with one exception: erase must not run at
+/// the same time as insert or insert_or_merge. Whoever finds a key also sees the value that it was
+/// inserted with. A key keeps its slot until it is erased.
+template <class Key, class Value, class Hash = BytewiseHash, class Equal = DefaultEqual<Key, Hash>>
+class MapRef {
+  static constexpr bool has_values = !std::is_void_v<Value>;
+  static constexpr auto others = detail::Others::use_values;
+
+ public:
+  using key_type = Key;
+  using value_type = Value;
+  using stored_type = std::conditional_t<has_values, Value, detail::NoValue>;
+  using table_type = detail::Table<Key, stored_type, Hash, Equal>;
+
+  MapRef() = default;
+  explicit MapRef(const table_type& table) : table_(table) {}
+
+  /// Stores `key` if it is new, with `item`. A key that is there keeps its value.
+  KOKKOS_FUNCTION InsertResult insert(const Key& key, const stored_type& item = {}) const {
+    return table_.template insert<others>(key, table_.hash(key), item, /*prepaid=*/false);
+  }
+
+  /// Stores `key` with `item` if it is new, and otherwise merges `item` into its value.
+  template <MergeFor<stored_type> Merge = Sum>
+  KOKKOS_FUNCTION InsertResult insert_or_merge(const Key& key, const stored_type& item,
+                                               Merge = {}) const
+    requires has_values
+  {
+    const InsertResult result = insert(key, item);
+    if (result.status == InsertStatus::merged) {
+      detail::merge_globally<Merge>(&value(result.slot), item);
+    }
+    return result;
+  }
+
+  /// The slot of `key`, or no_slot.
+  [[nodiscard]] KOKKOS_FUNCTION int find(const Key& key) const {
+    return table_.template find<others>(key, table_.hash(key));
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool contains(const Key& key) const { return find(key) != no_slot; }
+
+  /// Whether this call removed `key`. Of all who erase one key, exactly one is told so.
+  KOKKOS_FUNCTION bool erase(const Key& key) const {  // NOLINT(modernize-use-nodiscard)
+    const bool erased = table_.erase(key, table_.hash(key));
+    if (erased) table_.occupancy.refund_one();
+    return erased;
+  }
+
+  /// The number of keys. Inserts and erasures that have not returned may or may not count.
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return table_.occupancy.size(); }
+
+  [[nodiscard]] KOKKOS_FUNCTION int capacity() const { return table_.occupancy.capacity; }
+
+  /// Slots are numbered from zero to this, which is more than the capacity.
+  [[nodiscard]] KOKKOS_FUNCTION int slot_count() const { return table_.homes.slots; }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool occupied(int slot) const {
+    return detail::state_of(table_.template read<others>(slot)) == detail::SlotState::live;
+  }
+
+  /// The key in an occupied slot.
+  [[nodiscard]] KOKKOS_FUNCTION Key key(int slot) const {
+    return table_.cells.key(slot, detail::relaxed_load(table_.cells.word(slot)));
+  }
+
+  /// The value in an occupied slot.
+  [[nodiscard]] KOKKOS_FUNCTION stored_type& value(int slot) const
+    requires has_values
+  {
+    return table_.cells.value(slot);
+  }
+
+ private:
+  table_type table_;
+};
+
+template <class Key, class Hash = BytewiseHash, class Equal = DefaultEqual<Key, Hash>>
+using SetRef = MapRef<Key, void, Hash, Equal>;
+
+/// The entries of a Map or Set, numbered densely from zero, as kernels see them. It is trivially
+/// copyable, and serves until keys are inserted or erased, or `entries` is called again.
+template <class Ref>
+class MapEntries {
+ public:
+  MapEntries(const Ref& map, const int* slots, const int* count)
+      : map_(map), slots_(slots), count_(count) {}
+
+  /// In kernels only, like the rest. A kernel over the map's capacity needs no trip to the host.
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return *count_; }
+  [[nodiscard]] KOKKOS_FUNCTION int slot(int i) const { return slots_[i]; }
+  [[nodiscard]] KOKKOS_FUNCTION auto key(int i) const { return map_.key(slot(i)); }
+  [[nodiscard]] KOKKOS_FUNCTION auto& value(int i) const { return map_.value(slot(i)); }
+
+ private:
+  Ref map_;
+  const int* slots_;
+  const int* count_;
+};
+
+}  // namespace Keyfold

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <Keyfold/backend/Atomics.hpp>
+#include <Keyfold/backend/Publish.hpp>
+#include <Keyfold/map/detail/Tuning.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace Keyfold::detail {
+
+/// Counts a table's keys, and keeps them to its capacity exactly.
+///
+/// There is a ticket for each key that fits. A thread takes one before it claims a slot, and then
+/// either spends it or puts it back. So a lack of tickets does not yet mean that the table is
+/// full: only a size that has reached the capacity does.
+struct Occupancy {
+  struct Counter {
+    int tickets;     ///< below zero for a moment when more were asked for than there are
+    unsigned spent;  ///< may wrap, since a key's erasure need not go to its insert's counter
+    char spacing[map_tuning::counter_spacing - sizeof(int) - sizeof(unsigned)];
+  };
+
+  Counter* counters = nullptr;
+  int counter_count = 0;  ///< a power of two
+  int capacity = 0;
+
+  KOKKOS_FUNCTION void reset(int counter) const {
+    counters[counter].tickets = (capacity + counter) / counter_count;
+    counters[counter].spent = 0;
+  }
+
+  /// Takes all of `wanted` tickets, or none.
+  [[nodiscard]] KOKKOS_FUNCTION bool take_all(int wanted) const {
+    const int got = take(wanted);
+    if (got < wanted) put_back(got);
+    return got == wanted;
+  }
+
+  // For single keys, whose threads on a GPU would otherwise queue at the counters.
+
+  [[nodiscard]] KOKKOS_FUNCTION bool take_one() const {
+    return together(counters, [&](int lanes) { return take(lanes); }) > 0;
+  }
+
+  KOKKOS_FUNCTION void spend_one() const {
+    together(counters, [&](int lanes) { return spend(lanes), 0; });
+  }
+
+  KOKKOS_FUNCTION void refund_one() const {
+    together(counters, [&](int lanes) { return refund(lanes), 0; });
+  }
+
+  KOKKOS_FUNCTION void put_back(int tickets) const {
+    if (tickets > 0) relaxed_add(&own().tickets, tickets);
+  }
+
+  /// Call release_fence first: whoever sees the table full must also see its keys.
+  KOKKOS_FUNCTION void spend(int tickets) const {
+    if (tickets > 0) relaxed_add(&own().spent, static_cast<unsigned>(tickets));
+  }
+
+  KOKKOS_FUNCTION void refund(int erased) const {
+    if (erased > 0) relaxed_add(&own().spent, static_cast<unsigned>(-erased));
+    put_back(erased);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int size() const {
+    unsigned spent = 0;
+    for (int i = 0; i < counter_count; ++i) spent += relaxed_load(&counters[i].spent);
+    return static_cast<int>(spent);
+  }
+
+  /// Whether each ticket is either spent or free, as it is between operations.
+  [[nodiscard]] KOKKOS_FUNCTION bool balanced() const {
+    int tickets = 0;
+    for (int i = 0; i < counter_count; ++i) tickets += counters[i].tickets;
+    return tickets + size() == capacity;
+  }
+
+ private:
+  /// Takes up to `wanted` tickets, and says how many.
+  [[nodiscard]] KOKKOS_FUNCTION int take(int wanted) const {
+    int missing = wanted;
+    KEYFOLD_DO_NOT_UNROLL
+    for (int i = 0; i < counter_count && missing > 0; ++i) {
+      int* tickets = &own(i).tickets;
+      // Those who wait only look, or their asking could hide a ticket that was put back.
+      if (relaxed_load(tickets) <= 0) continue;
+      missing -= Kokkos::clamp(Kokkos::atomic_fetch_add(tickets, -missing), 0, missing);
+      if (missing > 0) relaxed_add(tickets, missing);
+    }
+    return wanted - missing;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Counter& own(int step = 0) const {
+    return counters[(worker_number() + step) & (counter_count - 1)];
+  }
+};
+
+}  // namespace Keyfold::detail
