@@ -39,7 +39,7 @@ set_up_cuda() {
 
 install_hip() {
   open_suite sid
-  unpack_packages sid "$deps/hip" libamdhip64-dev
+  unpack_packages sid "$deps/hip" libamdhip64-dev librocprim-dev
   conda_install "$deps/rocm" --no-deps rocm-device-libs=6.4
 }
 

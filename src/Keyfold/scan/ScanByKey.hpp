@@ -1,0 +1,81 @@
+#pragma once
+
+#include <Keyfold/EqualTo.hpp>
+#include <Keyfold/accumulator/MergeRules.hpp>
+#include <Keyfold/scan/Concepts.hpp>
+#include <Keyfold/scan/detail/InTeam.hpp>
+#include <Keyfold/scan/detail/OnDevice.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+
+// Each function folds the values of each run of equal neighbouring keys, from left to right.
+//
+// Given an execution space instance, it runs there, and its outputs may overlap its inputs. Given a
+// team, it is collective, with a barrier at each end; a scan's output may then be the keys or the
+// values, but any other overlap aborts.
+
+namespace Keyfold {
+
+/// out(i) is the fold of the values of i's run up to and including i.
+template <class Exec, InputView<Exec> Keys, InputView<Exec> Values, OutputView<Exec> Out,
+          RunEqualityFor<Keys> Equal = EqualTo, OperatorOn<detail::FoldOf<Values, Out>> Op = Sum>
+void inclusive_scan_by_key(const Exec& exec, const Keys& keys, const Values& values, const Out& out,
+                           const Equal& equal = {}, const Op& op = {}) {
+  detail::scan_on<detail::FoldOf<Values, Out>>("Keyfold::inclusive_scan_by_key", exec, keys, values,
+                                               out, detail::NoInit{}, equal, op);
+}
+
+template <TeamHandle Team, TeamInput Keys, TeamInput Values, TeamOutput Out,
+          RunEqualityFor<Keys> Equal = EqualTo, OperatorOn<detail::FoldOf<Values, Out>> Op = Sum>
+KOKKOS_FUNCTION void inclusive_scan_by_key(const Team& team, const Keys& keys, const Values& values,
+                                           const Out& out, const Equal& equal = {},
+                                           const Op& op = {}) {
+  detail::scan_in_team<detail::FoldOf<Values, Out>>(team, keys, values, out, detail::NoInit{},
+                                                    equal, op);
+}
+
+/// out(i) is the fold of `init` and the values of i's run before i.
+template <class Exec, InputView<Exec> Keys, InputView<Exec> Values, OutputView<Exec> Out,
+          class Init = typename Values::non_const_value_type, RunEqualityFor<Keys> Equal = EqualTo,
+          OperatorOn<detail::FoldFrom<Values, Out, Init>> Op = Sum>
+void exclusive_scan_by_key(const Exec& exec, const Keys& keys, const Values& values, const Out& out,
+                           const Init& init = {}, const Equal& equal = {}, const Op& op = {}) {
+  using Fold = detail::FoldFrom<Values, Out, Init>;
+  detail::scan_on<Fold>("Keyfold::exclusive_scan_by_key", exec, keys, values, out,
+                        static_cast<Fold>(init), equal, op);
+}
+
+template <TeamHandle Team, TeamInput Keys, TeamInput Values, TeamOutput Out,
+          class Init = typename Values::non_const_value_type, RunEqualityFor<Keys> Equal = EqualTo,
+          OperatorOn<detail::FoldFrom<Values, Out, Init>> Op = Sum>
+KOKKOS_FUNCTION void exclusive_scan_by_key(const Team& team, const Keys& keys, const Values& values,
+                                           const Out& out, const Init& init = {},
+                                           const Equal& equal = {}, const Op& op = {}) {
+  using Fold = detail::FoldFrom<Values, Out, Init>;
+  detail::scan_in_team<Fold>(team, keys, values, out, static_cast<Fold>(init), equal, op);
+}
+
+/// Writes each run's first key and the fold of its values, and returns the number of runs. Waits
+/// for the instance. Throws if the outputs are too short, having written nothing beyond them.
+template <class Exec, InputView<Exec> Keys, InputView<Exec> Values, OutputView<Exec> KeysOut,
+          OutputView<Exec> ValuesOut, RunEqualityFor<Keys> Equal = EqualTo,
+          OperatorOn<detail::FoldOf<Values, ValuesOut>> Op = Sum>
+std::size_t reduce_by_key(const Exec& exec, const Keys& keys, const Values& values,
+                          const KeysOut& keys_out, const ValuesOut& values_out,
+                          const Equal& equal = {}, const Op& op = {}) {
+  return detail::reduce_on(exec, keys, values, keys_out, values_out, equal, op);
+}
+
+/// If the outputs are too short for the number that it returns, it has written nothing.
+template <TeamHandle Team, TeamInput Keys, TeamInput Values, TeamOutput KeysOut,
+          TeamOutput ValuesOut, RunEqualityFor<Keys> Equal = EqualTo,
+          OperatorOn<detail::FoldOf<Values, ValuesOut>> Op = Sum>
+[[nodiscard]] KOKKOS_FUNCTION std::size_t reduce_by_key(
+    const Team& team, const Keys& keys, const Values& values, const KeysOut& keys_out,
+    const ValuesOut& values_out, const Equal& equal = {}, const Op& op = {}) {
+  return detail::reduce_in_team(team, keys, values, keys_out, values_out, equal, op);
+}
+
+}  // namespace Keyfold
