@@ -72,3 +72,5 @@ if(accumulator_sources)
     target_compile_definitions(keyfold-bench-accumulator PRIVATE KEYFOLD_HAVE_KOKKOS_KERNELS)
   endif()
 endif()
+
+add_subdirectory(map)

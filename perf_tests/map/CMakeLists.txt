@@ -1,0 +1,16 @@
+add_executable(keyfold-bench-map Main.cpp Map.cpp Coordinates.cpp ../scan/ScanByKey.cpp)
+target_link_libraries(keyfold-bench-map PRIVATE Keyfold::keyfold benchmark::benchmark)
+set_target_properties(keyfold-bench-map PROPERTIES RUNTIME_OUTPUT_DIRECTORY ..)
+
+# Thrust comes with nvcc. Its OpenMP backend is a peer where CMake finds it.
+if(Kokkos_ENABLE_CUDA)
+  target_compile_definitions(keyfold-bench-map PRIVATE KEYFOLD_HAVE_THRUST)
+elseif(Kokkos_ENABLE_OPENMP AND NOT Kokkos_ENABLE_HIP)
+  find_package(Thrust CONFIG QUIET)
+  if(Thrust_FOUND)
+    message(STATUS "keyfold-bench-map: with Thrust")
+    thrust_create_target(ThrustOpenMP HOST CPP DEVICE OMP)
+    target_link_libraries(keyfold-bench-map PRIVATE ThrustOpenMP)
+    target_compile_definitions(keyfold-bench-map PRIVATE KEYFOLD_HAVE_THRUST)
+  endif()
+endif()
