@@ -11,6 +11,21 @@ set(components Keyfold::io $<TARGET_NAME_IF_EXISTS:keyfold_kokkos_kernels>)
 target_link_libraries(keyfold-tests PRIVATE ${components} Catch2::Catch2)
 add_test(NAME keyfold-tests COMMAND keyfold-tests)
 
+# Files that instantiate the same kernels compile as one, unless CMAKE_UNITY_BUILD is off.
+function(keyfold_compile_together group)
+  file(GLOB members ${ARGN})
+  set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+keyfold_compile_together(double spgemm/*.cpp support/*.cpp)
+keyfold_compile_together(complex spgemm/Algebra.cpp support/ComplexMultipliers.cpp)
+keyfold_compile_together(float spgemm/LargeResult.cpp support/FloatMultipliers.cpp)
+keyfold_compile_together(matrices io/*.cpp sparse/*.cpp backend/*.cpp)
+keyfold_compile_together(tables map/*.cpp scan/*.cpp)
+set_target_properties(keyfold-tests PROPERTIES UNITY_BUILD_MODE GROUP)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(keyfold-tests PROPERTIES UNITY_BUILD ON)
+endif()
+
 # The CPU backend's plain C++ paths, which no compiler flag reaches on x86-64.
 add_executable(keyfold-plain-tests EXCLUDE_FROM_ALL main.cpp backend/CpuVectors.cpp)
 target_include_directories(keyfold-plain-tests PRIVATE .)

@@ -11,6 +11,6 @@ flags=-Og
 configure oldest-kokkos "$flags" -DCMAKE_BUILD_TYPE=None -DKeyfold_ENABLE_TESTS=ON \
   "-DKokkos_ROOT=$deps/kokkos-oldest/usr" -DKeyfold_REQUIRE_BACKEND=SERIAL \
   "-DKokkosKernels_ROOT=$deps/kokkos-oldest/usr" -DKeyfold_ENABLE_KOKKOS_KERNELS=ON
-build oldest-kokkos keyfold-tests keyfold-plain-tests keyfold-headers
+build oldest-kokkos keyfold-tests keyfold-plain-tests keyfold-headers keyfold-docs
 "$builds/oldest-kokkos/unit_tests/keyfold-tests"
 "$builds/oldest-kokkos/unit_tests/keyfold-plain-tests"

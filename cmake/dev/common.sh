@@ -1,7 +1,7 @@
 # What every script behind ./dev starts from. Standard output is left to the program being run.
 
 set -euo pipefail
-shopt -s inherit_errexit extglob globstar nullglob
+shopt -s inherit_errexit globstar nullglob
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 deps=$root/.deps

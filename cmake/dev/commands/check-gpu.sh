@@ -9,13 +9,21 @@ if (($# > 0)); then
 fi
 files=()
 for file in "${@:2}"; do files+=("$(realpath -e "$file")"); done
-if ((${#files[@]} == 0)); then
-  files=("$root"/unit_tests/!(interop)/**/*.cpp "$root"/example/*.cpp "$root"/example/tool/real.cpp)
+les=("$root"/unit_tests/!(interop)/**/*.cpp "$root"/example/*.cpp "$root"/example/tool/real.cpp)
 fi
 
 is_debian || die "check-gpu takes Kokkos' and HIP's headers from Debian's packages, and needs Debian"
 set_up_tests
 once unpack_newest_kokkos
+
+if ((${#files[@]} == 0)); then
+  # The tests as CMake batches them, the small examples, and the tool for one type.
+  install_packages jq
+  configure gpu-sources "" -DKeyfold_ENABLE_{EXAMPLES,TESTS}=ON
+  mapfile -t files < <(jq -r '.[] | select(.command | contains("keyfold-tests.dir")).file' \
+    "$builds/gpu-sources/compile_commands.json")
+  files+=("$root"/example/*.cpp "$root"/example/tool/real.cpp)
+fi
 
 mkdir -p "$builds/gpu-objects"
 cd "$builds/gpu-objects"

@@ -4,7 +4,7 @@ source "${BASH_SOURCE[0]%/*}/../setup.sh"
 
 set_up_tests
 install_packages clang-format-19 clang-tidy-19 libomp-19-dev libbenchmark-dev shellcheck jq
-configure lint -march=native -DKeyfold_ENABLE_{EXAMPLES,TESTS,BENCHMARKS}=ON
+configure lint -march=native -DKeyfold_ENABLE_{EXAMPLES,TESTS,BENCHMARKS}=ON -DCMAKE_UNITY_BUILD=OFF
 
 status=0
 if (($# > 0)); then
