@@ -14,7 +14,7 @@ namespace {
 
 using detail::team::RowClass;
 
-struct Recipe {
+struct ClassRecipe {
   const char* name;
   RowClass kind;
   std::int64_t rows;
@@ -32,33 +32,33 @@ std::int64_t rows_in(RowClass kind, const Listing& A, const Listing& B) {
 }
 
 TEST_CASE("each class of row and each set of columns is reached, and right", "[spgemm][property]") {
-  constexpr std::int64_t huge = 2'000'000'000;
+  constexpr std::int64_t vast = 2'000'000'000;
   const std::int64_t many = std::max(200, Exec{}.concurrency() / 4);
   // A row is too long for a team only beside its fair share, and a CPU has few teams.
   constexpr RowClass too_long = detail::is_cpu<Exec> ? RowClass::heavy : RowClass::wide;
-  const Recipe recipe = GENERATE_COPY(values<Recipe>({
+  const ClassRecipe recipe = GENERATE_COPY(values<ClassRecipe>({
       {"merge of 4", RowClass::merged, many, 4, 500, {0, 6}},
       {"merge of 6", RowClass::merged, many, 6, 500, {0, 5}},
-      {"merge of 8", RowClass::merged, many, 8, huge, {0, 3}},
+      {"merge of 8", RowClass::merged, many, 8, vast, {0, 3}},
       {"narrow sort", RowClass::narrow_sort, 200, 10, 100'000, {0, 16}},
       {"group sort", RowClass::group, 50, 20, 1'000'000, {6, 20}},
       {"team sort", RowClass::team, 10, 70, 900'000, {10, 30}},
-      {"narrow hashmap", RowClass::narrow, 200, 12, huge, {0, 3}},
+      {"narrow hashmap", RowClass::narrow, 200, 12, vast, {0, 3}},
       {"narrow hashmap, many repeats", RowClass::narrow, 200, 30, 40, {1, 6}},
-      {"group hashmap", RowClass::group, 50, 20, huge, {3, 7}},
-      {"group hashmap, clustered", RowClass::group, 50, 12, huge, {1, 3, 12}},
-      {"group hashmap, from tiles", RowClass::group, 300, 12, huge, {2, 3, 12}},
+      {"group hashmap", RowClass::group, 50, 20, vast, {3, 7}},
+      {"group hashmap, clustered", RowClass::group, 50, 12, vast, {1, 3, 12}},
+      {"group hashmap, from tiles", RowClass::group, 300, 12, vast, {2, 3, 12}},
       {"group bitmap, from tiles", RowClass::group, 300, 12, 3000, {2, 3, 12}},
       {"team bitmap, from tiles", RowClass::team, 40, 100, 300'000, {2, 6, 12}},
       {"group bitmap", RowClass::group, 50, 20, 3000, {8, 20}},
       {"group, after a low estimate", RowClass::group, 300, 40, 20'000, {0, 30, 1, 0, true}},
-      {"team hashmap", RowClass::team, 10, 40, huge, {20, 30}},
-      {"team hashmap, sums in global memory", RowClass::team, 10, 30, huge, {10, 14, 20}},
+      {"team hashmap", RowClass::team, 10, 40, vast, {20, 30}},
+      {"team hashmap, sums in global memory", RowClass::team, 10, 30, vast, {10, 14, 20}},
       {"team bitmap", RowClass::team, 10, 40, 50'000, {20, 60}},
       {"team bitmap, in windows", RowClass::team, 5, 80, 900'000, {50, 100}},
       {"heavy, sums in global memory", RowClass::heavy, 3, 200, 40'000, {100, 200}},
       {"wide bitmap", RowClass::wide, 3, 200, 5'000'000, {80, 120}},
-      {"wide hashmap", RowClass::wide, 3, 100, huge, {50, 80}},
+      {"wide hashmap", RowClass::wide, 3, 100, vast, {50, 80}},
       {"wide, by the length of A's row", too_long, 2, 30'000, 2000, {0, 3}},
       {"wide, by its products", RowClass::wide, 1, 8000, 600, {350, 400}},
   }));
