@@ -116,6 +116,27 @@ TEST_CASE("a table of keys only, over the caller's arrays of any length", "[accu
   CHECK(sorted == keys);
 }
 
+TEMPLATE_TEST_CASE("every path reaches every slot of the caller's arrays", "[accumulator]",
+                   (HashmapAccumulator<int, void, Pow2Mask>),
+                   (HashmapAccumulator<int, void, Pow2Mask, Sum, Sequential>),
+                   (HashmapAccumulator<unsigned, void, Modulo, Sum, Sequential>)) {
+  for (int capacity = 1; capacity <= 70; ++capacity) {
+    CAPTURE(capacity);
+    std::vector<typename TestType::key_type> keys(capacity);
+    int used = 0;
+    const TestType set(keys.data(), &used, capacity);
+    set.clear();
+    for (int j = 0; j < capacity; ++j) {
+      const InsertResult first = set.insert(j * j);
+      REQUIRE(first.status == InsertStatus::inserted);
+      REQUIRE(set.insert(j * j).slot == first.slot);
+      REQUIRE(set.find(j * j) == first.slot);
+    }
+    CHECK(set.insert(2).status == InsertStatus::full);
+    CHECK(set.size() == capacity);
+  }
+}
+
 TEMPLATE_TEST_CASE("keys at a power-of-two stride do not pile up", "[accumulator]",
                    (HashmapAccumulator<int, void, Pow2Mask>),
                    (HashmapAccumulator<int, void, Modulo>),
@@ -130,7 +151,9 @@ TEMPLATE_TEST_CASE("keys at a power-of-two stride do not pile up", "[accumulator
     int probes = 0;
     for (Key j = 0; j < capacity / 2; ++j) {
       const int slot = set.insert(j << shift).slot;
-      probes += 1 + ((slot - Modulo{}(j << shift, capacity) + capacity) % capacity);
+      int path = 1;
+      while (set.slots().find(j << shift, path) != slot) ++path;
+      probes += path;
     }
     CAPTURE(capacity, shift);
     CHECK(probes <= 3 * capacity / 2);
