@@ -41,7 +41,7 @@ struct Level {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Exec exec;
   constexpr int side = 256;

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <iostream>
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const Kokkos::ScopeGuard kokkos(argc, argv);
   constexpr int vertices = 100'000;
   constexpr int reach = 10;  // each vertex is joined to this many before it

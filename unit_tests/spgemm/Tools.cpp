@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,14 +62,9 @@ void note_memory(Kokkos::Tools::SpaceHandle space, const char* label, const void
 }
 
 Trace trace_of(const auto& work) {
-  struct Restore {
-    Tools::EventSet former = Tools::get_callbacks();
-    Restore() = default;
-    Restore(const Restore&) = delete;
-    Restore& operator=(const Restore&) = delete;
-    ~Restore() { Tools::set_callbacks(former); }
-  };
-  const Restore restore;
+  const Tools::EventSet former = Tools::get_callbacks();
+  const auto put_back = [](const Tools::EventSet* callbacks) { Tools::set_callbacks(*callbacks); };
+  const std::unique_ptr<const Tools::EventSet, decltype(put_back)> restore(&former);
   current() = {};
   Tools::set_begin_parallel_for_callback(note<&Trace::kernels>);
   Tools::set_begin_parallel_reduce_callback(note<&Trace::kernels>);

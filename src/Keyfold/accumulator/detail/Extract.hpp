@@ -28,7 +28,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto* output(const Output& out, [[maybe_unused]] int
     }
     return out.data();
   } else {
-    return const_cast<std::decay_t<Output>>(out);
+    return const_cast<std::decay_t<Output>>(out);  // NOLINT(*-const-cast): an array took our const
   }
 }
 

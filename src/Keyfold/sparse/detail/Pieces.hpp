@@ -42,8 +42,7 @@ struct Pieces {
              static_cast<std::int64_t>(b.begin(row));
     };
     const std::int64_t wanted = piece * length;
-    const Index row =
-        first_where<Index>(0, a.rows, [&](Index r) { return before(r + 1) > wanted; });
+    const auto row = first_where<Index>(0, a.rows, [&](Index r) { return before(r + 1) > wanted; });
     if (row == a.rows) {
       cuts[piece] = {row, a.nnz, b.nnz};
       return;
@@ -67,7 +66,9 @@ struct Pieces {
   template <class Emit, class EndRow>
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t merge(std::int64_t piece, std::int64_t place,
                                                  const Emit& emit, const EndRow& end_row) const {
-    auto [row, i, j] = cuts[piece];
+    Index row = cuts[piece].row;
+    Offset i = cuts[piece].a;
+    Offset j = cuts[piece].b;
     const Cut last = cuts[piece + 1];
     for (;; ++row) {
       const Offset a_end = row == last.row ? last.a : a.end(row);
