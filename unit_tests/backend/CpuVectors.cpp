@@ -1,8 +1,10 @@
 #include "support/Random.hpp"
 
 #include <Keyfold/backend/cpu/Append.hpp>
+#include <Keyfold/backend/cpu/Complex.hpp>
 #include <Keyfold/backend/cpu/Flags.hpp>
 #include <Keyfold/backend/cpu/SortKeys.hpp>
+#include <Keyfold/spgemm/detail/RoundedProduct.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
@@ -55,6 +57,18 @@ TEMPLATE_TEST_CASE("append scales any number of items, and stays within a step",
   check_append<4, TestType>();
   check_append<cpu::longest_append_step, TestType>();
 }
+
+#ifdef KEYFOLD_COMPLEX_VECTORS
+TEST_CASE("a complex product in one vector has the bits of a rounded one", "[backend]") {
+  Random random(1);
+  const auto part = [&] { return static_cast<double>(random.between(-999, 999)) / 7; };
+  for (int round = 0; round < 100; ++round) {
+    const Kokkos::complex<double> a{part(), part()};
+    const Kokkos::complex<double> b{part(), part()};
+    REQUIRE((cpu::multiply_parts(a, b) == detail::rounded_product(PlusTimes{}, a, b)));
+  }
+}
+#endif
 
 TEST_CASE("raised flags are listed in order, and lowered", "[backend]") {
   constexpr std::size_t size = 3 * cpu::flag_step * cpu::flag_step;

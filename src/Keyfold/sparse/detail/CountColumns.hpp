@@ -144,7 +144,7 @@ auto move_to_columns(const ExecutionSpace& exec, const Matrix& A, const Move& mo
   const auto a = pattern_of(A);
   const std::size_t columns = a.columns;
   // The larger of the two, so that a count at the very top of its type does not wrap to nothing.
-  const auto row_map =
+  auto row_map =
       allocate<Offset, Space>(exec, "Keyfold::transpose::row_map", std::max(columns, columns + 1));
   std::vector<std::size_t> before(part_count(a, threads));
   std::vector<typename Steps::Part> parts;

@@ -22,17 +22,19 @@ KEYFOLD_NEVER_INLINE void mark_runs(const Problem<Index, Offset> problem, const 
            problem.products[row] >= least_repeated_products &&
            problem.shapes.repeats(problem.factors.a, model, row);
   };
-  for (std::size_t first = task.first, limit = task.last; first < limit; ++first) {
-    for (std::size_t period = 1; period <= most_period; ++period) {
+  std::size_t run_end = task.first;
+  for (std::size_t first = task.first, limit = task.last; first < limit;) {
+    for (std::size_t period = 1; period <= most_period && run_end <= first; ++period) {
       std::size_t last = first + period;
       while (last < limit && repeats(last - period, last)) ++last;
       if (last < first + (2 * period)) continue;
-      last -= (last - first) % period;
+      run_end = last - ((last - first) % period);
       problem.periods[first] = static_cast<Period>(period);
-      std::fill(problem.periods + first + 1, problem.periods + last, Period::continued);
-      first = last - 1;
-      break;
+      std::fill(problem.periods + first + 1, problem.periods + run_end, Period::continued);
     }
+    // The longer the search has failed, the more rows it skips.
+    first = run_end > first ? run_end
+                            : first + 1 + std::min((first - run_end) / rows_per_skip, most_skip);
   }
 }
 

@@ -4,6 +4,7 @@
 // segment of B, append it to the stream's buffer, or give a reader that indexes it in place.
 
 #include <Keyfold/backend/cpu/Append.hpp>
+#include <Keyfold/backend/cpu/Complex.hpp>
 #include <Keyfold/backend/cpu/Instructions.hpp>
 #include <Keyfold/spgemm/Semirings.hpp>
 #include <Keyfold/spgemm/detail/RoundedProduct.hpp>
@@ -46,7 +47,15 @@ struct TermStream {
     Value a;
     const Value* b;
 
-    Value operator[](std::size_t i) const { return rounded_product(Semiring{}, a, b[i]); }
+    Value operator[](std::size_t i) const {
+#ifdef KEYFOLD_COMPLEX_VECTORS
+      if constexpr (std::same_as<Semiring, PlusTimes> &&
+                    std::same_as<Value, Kokkos::complex<double>>) {
+        return cpu::multiply_parts(a, b[i]);
+      }
+#endif
+      return rounded_product(Semiring{}, a, b[i]);
+    }
   };
 
   [[nodiscard]] Reader reader(std::size_t at, std::size_t from) const {

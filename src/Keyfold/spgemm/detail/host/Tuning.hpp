@@ -96,6 +96,11 @@ inline constexpr std::size_t repeat_samples = 128;
 /// ...one product in this many is in a row that may repeat. Fewer would not repay the search.
 inline constexpr std::int64_t repeat_rarity = 8;
 
+/// The search for a run skips a row for every so many since the last run, and at most so many: a
+/// grid's boundary is searched in full, and an irregular stretch costs little.
+inline constexpr std::size_t rows_per_skip = 16;
+inline constexpr std::size_t most_skip = 7;
+
 /// The longest period of repeating rows that is sought: that of aggregates or cubic elements.
 inline constexpr std::size_t most_period = 3;
 
