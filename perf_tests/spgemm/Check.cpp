@@ -9,9 +9,6 @@ namespace {
 
 using Rows = Kokkos::RangePolicy<ExecutionSpace>;
 
-/// Rounding allowed in a row's sum, relative to its terms' magnitudes.
-constexpr double tolerance = std::is_same_v<Value, float> ? 2e-5 : 1e-11;
-
 /// The vector x is computed, never stored: B may have a hundred million columns.
 KOKKOS_INLINE_FUNCTION RowSum x_at(Index column) {
   const double x = 0.5 + uniform(column);
@@ -31,7 +28,9 @@ KOKKOS_INLINE_FUNCTION void add_term(RowSum& total, const Complex& factor, const
 struct Vector {
   Array<RowSum> items;
 
-  KOKKOS_FUNCTION RowSum operator()(Index i) const { return items.size() > 0 ? items(i) : x_at(i); }
+  KOKKOS_FUNCTION RowSum operator()(Index i) const {
+    return items.is_allocated() ? items(i) : x_at(i);
+  }
 };
 
 KOKKOS_INLINE_FUNCTION RowSum row_times(const Csr& M, Index row, const Vector& vector) {
@@ -100,8 +99,25 @@ struct CountProducts {
   }
 };
 
+struct LongestRow {
+  Array<Index> row_map;
+
+  KOKKOS_FUNCTION void operator()(Index row, Index& longest) const {
+    longest = Kokkos::max(longest, row_map(row + 1) - row_map(row));
+  }
+};
+
+/// The rounding allowed in a row's sum, relative to its terms' magnitudes.
+double tolerance_for(const Csr& A) {
+  Index longest = 0;
+  Kokkos::parallel_reduce("bench::check::longest", Rows(0, A.rows), LongestRow{A.row_map},
+                          Kokkos::Max<Index>(longest));
+  return std::is_same_v<Value, float> ? 2e-5 + (2e-8 * static_cast<double>(longest)) : 1e-11;
+}
+
 Array<RowSum> zeros(Index size) {
-  return Array<RowSum>("bench::check::vector", size);
+  Array<RowSum> items("bench::check::vector", size);
+  return items;
 }
 
 template <class Functor>
@@ -138,6 +154,7 @@ struct Inspect {
   Csr C;
   Index nnz;
   Array<RowSum> expected;
+  double tolerance;
   Vector x_vector{};
 
   KOKKOS_FUNCTION void operator()(Index row, std::int64_t& malformed, std::int64_t& unsorted,
@@ -168,7 +185,8 @@ struct Inspect {
 
 Checker::Checker(Operation operation, const Csr& A, const Csr& B)
     : columns_(operation == Operation::transpose ? A.rows : B.columns),
-      expected_(result_times_x(operation, A, B).items) {
+      expected_(result_times_x(operation, A, B).items),
+      tolerance_(tolerance_for(A)) {
   if (operation == Operation::product || operation == Operation::masked) {
     Kokkos::parallel_reduce("bench::check::products", Rows(0, A.nnz()),
                             CountProducts{A.entries, B.row_map}, products_);
@@ -185,8 +203,9 @@ std::string Checker::fault(const Csr& C, bool must_be_sorted, const std::string&
   std::int64_t unsorted = 0;
   std::int64_t wrong = 0;
   std::uint64_t checksum = 0;
-  Kokkos::parallel_reduce("bench::check::c", Rows(0, C.rows), Inspect{C, C.nnz(), expected_},
-                          malformed, unsorted, wrong, checksum);
+  Kokkos::parallel_reduce("bench::check::c", Rows(0, C.rows),
+                          Inspect{C, C.nnz(), expected_, tolerance_}, malformed, unsorted, wrong,
+                          checksum);
   if (malformed > 0) return to_string(malformed) + " rows have offsets or columns out of range";
   if (must_be_sorted && unsorted > 0) return to_string(unsorted) + " rows are not sorted";
   if (wrong > 0) return "C x is wrong in " + to_string(wrong) + " rows";

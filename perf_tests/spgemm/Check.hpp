@@ -33,6 +33,7 @@ class Checker {
  private:
   Index columns_;
   Array<RowSum> expected_;
+  double tolerance_;
   std::int64_t products_ = 0;
   std::string first_source_;
   std::int64_t nnz_ = 0;

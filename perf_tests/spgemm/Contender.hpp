@@ -34,9 +34,11 @@ struct Csr {
   /// A view of arrays that someone else owns. Nothing writes through it.
   static Csr borrow(Index rows, Index columns, std::size_t nnz, const Index* row_map,
                     const Index* entries, const Value* values) {
+    // NOLINTBEGIN(*-const-cast)
     return {rows, columns, Array<Index>(const_cast<Index*>(row_map), rows + std::size_t{1}),
             Array<Index>(const_cast<Index*>(entries), nnz),
             Array<Value>(const_cast<Value*>(values), nnz)};
+    // NOLINTEND(*-const-cast)
   }
 
   [[nodiscard]] Index nnz() const { return static_cast<Index>(entries.size()); }
@@ -51,7 +53,9 @@ class Contender {
  public:
   Contender() = default;
   Contender(const Contender&) = delete;
+  Contender(Contender&&) = delete;
   Contender& operator=(const Contender&) = delete;
+  Contender& operator=(Contender&&) = delete;
   virtual ~Contender() = default;
 
   virtual void run() = 0;

@@ -9,10 +9,12 @@ namespace {
 namespace Tools = Kokkos::Tools::Experimental;
 
 // The callbacks are plain functions, so what they gather lives here.
+// NOLINTBEGIN(*-avoid-non-const-global-variables)
 std::int64_t held = 0;
 std::int64_t peak = 0;
 std::vector<KernelTime> kernels;
 Kokkos::Timer kernel_timer;
+// NOLINTEND(*-avoid-non-const-global-variables)
 
 template <int sign>
 void count_bytes(Kokkos::Tools::SpaceHandle space, const char* /*label*/, const void* /*block*/,
@@ -38,7 +40,7 @@ void end_kernel(std::uint64_t id) {
 
 /// Runs once with the callbacks that `set_callbacks` sets, then puts the former ones back.
 void run_with(Contender& contender, void (*set_callbacks)()) {
-  struct Restore {
+  struct Restore {  // NOLINT(*-special-member-functions): it is never copied
     Tools::EventSet former = Tools::get_callbacks();
     ~Restore() { Tools::set_callbacks(former); }
   };

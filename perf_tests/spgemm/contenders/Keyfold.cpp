@@ -65,7 +65,7 @@ struct Planning : Matrices {
 template <class Plan>
 struct Reuse : Matrices {
   Reuse(const Csr& A, const Csr& B) : Matrices(A, B), plan(exec, a, b) {
-    c = plan.make_result(exec);
+    c = plan.make_result(exec);  // NOLINT(*-prefer-member-initializer): it is the base's
   }
 
   void run() override { plan.numeric(exec, a, b, c); }
