@@ -25,6 +25,16 @@ KOKKOS_FORCEINLINE_FUNCTION T relaxed_load(const T* word) {
   }
 }
 
+/// Writes a word that other threads may be writing too. Kokkos' own store is an exchange on a GPU.
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION void relaxed_store(T* word, T value) {
+#if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP)
+  *static_cast<volatile T*>(word) = value;
+#else
+  Kokkos::atomic_store(word, value);
+#endif
+}
+
 #ifdef KEYFOLD_COMPILING_CUDA
 /// The type in which CUDA's built-ins take a T.
 template <class T>

@@ -25,16 +25,9 @@ KOKKOS_FORCEINLINE_FUNCTION Position first_at_least(const Item* items, Position 
   return first_where(first, end, [&](Position i) { return items[i] >= value; });
 }
 
-/// The row of an entry that lies in one of the rows `first` to `last`.
-template <class Index, class Offset>
-KOKKOS_FORCEINLINE_FUNCTION Index row_among(const Pattern<Index, Offset>& pattern, Index first,
-                                            Index last, Offset entry) {
-  return first_where(first, last, [&](Index row) { return pattern.end(row) > entry; });
-}
-
 template <class Index, class Offset>
 KOKKOS_FORCEINLINE_FUNCTION Index row_of(const Pattern<Index, Offset>& pattern, Offset entry) {
-  return row_among<Index, Offset>(pattern, 0, pattern.rows - 1, entry);
+  return first_at_least<Index, Offset>(pattern.row_map + 1, 0, pattern.rows, entry + 1);
 }
 
 /// Likewise, for an entry that is not before `row`. It is quick if the entry is in it or the next.

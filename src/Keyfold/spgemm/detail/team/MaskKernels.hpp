@@ -28,7 +28,7 @@ struct AddToEntries {
   template <class Lanes>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes, bool active, Product<Offset> product) const {
     if (active && hits != nullptr) {
-      Kokkos::atomic_store(hits + product.c, Offset{1});
+      relaxed_store(hits + product.c, Offset{1});
     }
     if constexpr (Arithmetic::with_values) {
       if (active) {

@@ -2,7 +2,6 @@
 
 #include <Keyfold/sparse/detail/Search.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
-#include <Keyfold/spgemm/detail/team/FindEntries.hpp>
 #include <Keyfold/spgemm/detail/team/Launch.hpp>
 #include <Keyfold/spgemm/detail/team/Products.hpp>
 
@@ -45,8 +44,7 @@ struct VisitProducts {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     using lanes = typename Team::lanes;
     struct Source {
-      Offset a;
-      Index row;
+      Offset a, c_begin, c_end;
     };
     struct Entry {
       Offset b;
@@ -56,20 +54,19 @@ struct VisitProducts {
     const auto length = Kokkos::min<std::int64_t>(batch, operands.a.nnz - first);
     const auto products = team.template sum<std::int64_t>(
         team.rank() < length ? operands.b.length(operands.a.entries[first + team.rank()]) : 0);
-    const Index first_row = row_of(operands.a, static_cast<Offset>(first));
-    const Index last_row = row_of(operands.a, static_cast<Offset>(first + length - 1), first_row);
-    using Find = FindEntries<Index, Offset>;
-    const Find find(team, c, first_row, last_row, products);
     for_each_step<Packed, lanes>(
         split<Team::width>(length, team.part(), team.parts(), products / 4),
         [&](std::int64_t i) {
           const auto k = static_cast<Offset>(first + i);
-          return segment_of(operands, k, Source{k, row_among(operands.a, first_row, last_row, k)});
+          const Index row = row_of(operands.a, k);
+          return segment_of(operands, k, Source{k, c.begin(row), c.end(row)});
         },
         [&](Offset entry) { return Entry{entry, operands.b.entries[entry]}; },
         [&](bool active, const Entry& entry, const Source& source, std::int64_t) {
-          const Offset found = active ? find(source.row, entry.column) : Offset{Find::absent};
-          visit(lanes{}, found != Find::absent, Product<Offset>{source.a, entry.b, found});
+          const Offset end = active ? source.c_end : source.c_begin;
+          const Offset found = first_at_least(c.entries, source.c_begin, end, entry.column);
+          visit(lanes{}, found < end && c.entries[found] == entry.column,
+                Product<Offset>{source.a, entry.b, found});
         });
   }
 };
@@ -94,8 +91,7 @@ struct AllProducts {
     const auto entries = static_cast<std::int64_t>(operands.a.nnz);
     const auto batch = static_cast<int>(std::clamp<std::int64_t>(
         visit_share / ((count / (entries + 1)) + 1), 1, device.threads_per_team()));
-    launch(label, exec, device, static_cast<int>(divide_up(entries, batch)),
-           FindEntries<Index, Offset>::scratch_bytes,
+    launch(label, exec, device, static_cast<int>(divide_up(entries, batch)), 0,
            VisitProducts<Index, Offset, Visit>{operands, c, batch, visitor});
   }
 };
