@@ -10,14 +10,17 @@ install(DIRECTORY docs example DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(TARGETS keyfold EXPORT KeyfoldTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT KeyfoldTargets NAMESPACE Keyfold:: DESTINATION "${package_dir}")
 # A file to each component, so that only those who ask for it need its dependency.
-foreach(component io kokkos_kernels)
+foreach(component io kokkos_kernels petsc)
   if(TARGET keyfold_${component})
     install(TARGETS keyfold_${component} EXPORT Keyfold_${component})
     install(EXPORT Keyfold_${component} NAMESPACE Keyfold:: DESTINATION "${package_dir}")
   endif()
 endforeach()
 
-foreach(program keyfold-spgemm keyfold-bench-spgemm keyfold-bench-accumulator keyfold-bench-map)
+install(FILES cmake/FindKeyfoldPETSc.cmake DESTINATION "${package_dir}")
+
+foreach(program keyfold-spgemm keyfold-bench-spgemm keyfold-bench-accumulator keyfold-bench-map
+                keyfold-bench-petsc)
   if(TARGET ${program})
     set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS ${program})

@@ -21,6 +21,7 @@ keyfold_option(Keyfold_ENABLE_IO "Provide Keyfold::io, for Matrix Market files"
                DEFAULT ON NEEDS ZLIB)
 
 option(Keyfold_ENABLE_KOKKOS_KERNELS "Provide Keyfold::kokkos_kernels, the drop-in calls" OFF)
+option(Keyfold_ENABLE_PETSC "Provide Keyfold::petsc, for products across MPI ranks" OFF)
 
 set(develop OFF)
 if(PROJECT_IS_TOP_LEVEL AND Keyfold_ENABLE_IO)

@@ -8,7 +8,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-  find_package(Keyfold 0.1 REQUIRED OPTIONAL_COMPONENTS io)
+  find_package(Keyfold 0.1 REQUIRED OPTIONAL_COMPONENTS io petsc)
   find_package(CLI11 QUIET)
 else()
   find_package(CLI11 REQUIRED)
@@ -22,6 +22,13 @@ foreach(source IN LISTS examples)
   target_link_libraries(keyfold-example-${name} PRIVATE Keyfold::keyfold)
   add_test(NAME example.${name} COMMAND keyfold-example-${name})
 endforeach()
+
+if(TARGET Keyfold::petsc)
+  add_executable(keyfold-example-poisson petsc/poisson.cpp)
+  target_link_libraries(keyfold-example-poisson PRIVATE Keyfold::petsc)
+  add_test(NAME petsc.example COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+                                      ${MPIEXEC_PREFLAGS} $<TARGET_FILE:keyfold-example-poisson>)
+endif()
 
 if(TARGET Keyfold::io AND CLI11_FOUND)
   add_executable(keyfold-spgemm tool/main.cpp tool/Options.cpp tool/real.cpp tool/real_wide.cpp

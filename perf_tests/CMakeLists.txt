@@ -74,3 +74,12 @@ if(accumulator_sources)
 endif()
 
 add_subdirectory(map)
+
+if(Keyfold_ENABLE_PETSC)
+  add_executable(keyfold-bench-petsc interop/PetscScaling.cpp)
+  target_link_libraries(keyfold-bench-petsc PRIVATE Keyfold::petsc)
+  # It checks its results, here on grids cut in two directions.
+  add_test(NAME petsc.benchmark
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4 ${MPIEXEC_PREFLAGS}
+                   $<TARGET_FILE:keyfold-bench-petsc> -weak -scale 0.01 -repeat 1)
+endif()

@@ -2,6 +2,8 @@
 
 source "${BASH_SOURCE[0]%/*}/../setup.sh"
 
+[[ $* != petsc ]] || exec bash "$root/cmake/dev/petsc.sh"
+
 set_up_tests
 configure native -march=native -DKeyfold_ENABLE_EXAMPLES=ON -DKeyfold_ENABLE_TESTS=ON
 build native keyfold-tests

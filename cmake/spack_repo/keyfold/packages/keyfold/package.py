@@ -20,6 +20,7 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
 
     variant("openmp", default=False, description="Run on Kokkos' OpenMP backend")
     variant("io", default=True, description="Read and write Matrix Market files")
+    variant("petsc", default=False, description="Multiply PETSc's matrices across MPI ranks")
     variant("tool", default=True, when="+io", description="Install keyfold-spgemm")
     variant("benchmarks", default=False, when="+io", description="Install the benchmarks")
     variant("kokkos-kernels", default=False, description="Drop-in calls for Kokkos Kernels")
@@ -28,6 +29,9 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cxx", type="build")
     depends_on("cmake@3.22:", type="build")
     depends_on("zlib-api", when="+io")
+    depends_on("petsc@3.18: +mpi", when="+petsc")
+    depends_on("mpi", when="+petsc")
+    depends_on("pkgconfig", type=("build", "run"), when="+petsc")
     depends_on("cli11", when="+tool")
     depends_on("cli11", when="+benchmarks")
     depends_on("benchmark", when="+benchmarks")
@@ -59,6 +63,7 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
     def cmake_args(self):
         return self.kokkos_args() + [
             self.define_from_variant("Keyfold_ENABLE_IO", "io"),
+            self.define_from_variant("Keyfold_ENABLE_PETSC", "petsc"),
             self.define_from_variant("Keyfold_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
             self.define("Keyfold_ENABLE_EXAMPLES", self.spec.satisfies("+tool")),
             self.define("Keyfold_ENABLE_BENCHMARKS", self.spec.satisfies("+benchmarks")),

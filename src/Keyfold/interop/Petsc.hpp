@@ -1,0 +1,4 @@
+#pragma once
+
+#include <Keyfold/interop/PetscGalerkin.hpp>
+#include <Keyfold/interop/PetscSpgemm.hpp>

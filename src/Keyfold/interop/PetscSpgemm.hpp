@@ -1,0 +1,188 @@
+#pragma once
+
+#include <Keyfold/interop/PetscError.hpp>
+#include <Keyfold/interop/detail/petsc/Border.hpp>
+#include <Keyfold/interop/detail/petsc/Ghosts.hpp>
+#include <Keyfold/interop/detail/petsc/LocalProduct.hpp>
+#include <Keyfold/interop/detail/petsc/PatternGuard.hpp>
+#include <Keyfold/interop/detail/petsc/Placement.hpp>
+#include <Keyfold/interop/detail/petsc/Result.hpp>
+#include <Keyfold/spgemm/Options.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+// Products of PETSc's AIJ matrices. Every call is collective and complete on return. An error on
+// any rank is thrown on all, as petsc::Error.
+
+namespace Keyfold::petsc {
+
+template <class T>
+concept ExecutionSpace = Kokkos::is_execution_space_v<T>;
+
+/// What one rank receives in each `numeric`.
+struct Traffic {
+  std::size_t values = 0;
+  int neighbours = 0;  ///< the ranks that they come from
+};
+
+namespace detail {
+
+/// Both factors, open for reading on every rank.
+struct Factors {
+  MPI_Comm comm;
+  std::unique_ptr<Share> a;
+  std::unique_ptr<Share> b;
+
+  /// `also` makes further checks.
+  template <class Also>
+  Factors(Mat A, Mat B, const Also& also) : comm(communicator_of(A)) {
+    on_each_rank(comm, [&] {
+      a = std::make_unique<Share>("A", A);
+      b = std::make_unique<Share>("the second factor", B);
+      require_conforming(a->parts, b->parts);
+      also(*a, *b);
+    });
+  }
+
+  Factors(Mat A, Mat B, const SpgemmOptions& options)
+      : Factors(A, B, [&](const Share&, const Share&) {
+          if (options.op_a != Operation::none || options.op_b != Operation::none) {
+            throw std::invalid_argument("op_a and op_b are not supported; use MatTranspose");
+          }
+        }) {}
+};
+
+}  // namespace detail
+
+/// C = A·B, as a new matrix for the caller to destroy before Kokkos is finalised.
+template <ExecutionSpace Exec>
+[[nodiscard]] Mat spgemm(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options = {}) {
+  using namespace detail;
+  const Region region("Keyfold::petsc::spgemm");
+  const Factors factors(A, B, options);
+  const Share& a = *factors.a;
+  const Share& b = *factors.b;
+  const Ghosts ghosts(a, b);
+  std::unique_ptr<Border> border;
+  on_each_rank(factors.comm, [&] { border = std::make_unique<Border>(a, b, ghosts); });
+  ghosts.fetch_values(b, border->ghost_values(b), [&] { border->gather(a, b); });
+  ResultArrays arrays;
+  on_each_rank(factors.comm, [&] {
+    const HostMatrix core = local_product(exec, a.inner.pattern(), a.inner.values(),
+                                          b.inner.pattern(), b.inner.values(), options);
+    const HostMatrix rest =
+        local_product(exec, border->left.view(), border->left_values.data(), border->right.view(),
+                      border->right_values.data(), options);
+    const Placement placement(pattern_of(core), *border, pattern_of(rest));
+    arrays = arrays_for(placement, pattern_of(core), core.writable_entries(), core.values());
+    placement.write_values(core.values().data(), rest.values().data(), arrays.inner.values.data(),
+                           arrays.outer.values.data());
+  });
+  return make_matrix({a.parts, b.parts}, arrays).release();
+}
+
+template <ExecutionSpace Exec>
+class GalerkinPlan;
+
+/// A·B for values that change. It keeps no reference to A or B, and must be destroyed, by all
+/// ranks, before PETSc is finalised.
+template <ExecutionSpace Exec>
+class SpgemmPlan {
+  using Share = detail::Share;
+
+ public:
+  SpgemmPlan(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options = {})
+      : SpgemmPlan(detail::Region("Keyfold::petsc::SpgemmPlan::symbolic"), exec,
+                   detail::Factors(A, B, options), options) {}
+
+  /// A new matrix with C's pattern and zero values, as from spgemm.
+  [[nodiscard]] Mat make_result(const Exec&) {
+    const detail::Region region("Keyfold::petsc::SpgemmPlan::make_result");
+    detail::ResultArrays arrays;
+    detail::on_each_rank(layout_.comm, [&] {
+      arrays = detail::arrays_for(local_->placement, local_->core.pattern());
+      for (const auto& values : {arrays.inner.values, arrays.outer.values}) {
+        std::fill_n(values.data(), values.size(), detail::Scalar{});
+      }
+    });
+    auto C = detail::make_matrix(layout_, arrays);
+    detail::on_each_rank(layout_.comm, [&] { results_.emplace_back(Share("C", C.get())); });
+    return C.release();
+  }
+
+  /// Sets the values of C, which came from make_result and has kept its pattern. A and B may be
+  /// any matrices with the planned patterns and layouts. If they are not, C is untouched.
+  void numeric(const Exec& exec, Mat A, Mat B, Mat C) {
+    const detail::Region region("Keyfold::petsc::SpgemmPlan::numeric");
+    Local& local = *local_;
+    const detail::Factors factors(A, B, [&](const Share& a, const Share& b) {
+      local.a_guard.require("A", a);
+      local.b_guard.require("B", b);
+      if (C == A || C == B || std::ranges::count(results_, detail::Stamp(Share("C", C))) == 0) {
+        throw std::invalid_argument(
+            "C is not from this plan's make_result, or its pattern has changed, or it is a factor");
+      }
+    });
+    const Share& a = *factors.a;
+    const Share& b = *factors.b;
+    detail::Border& border = local.border;
+    detail::overwrite(C, [&](detail::Scalar* inner, detail::Scalar* outer) {
+      detail::Scalar* core = inner + local.placement.core_offset();
+      ghosts_.fetch_values(b, border.ghost_values(b), [&] {
+        local.core.numeric(exec, a.inner.pattern(), a.inner.values(), b.inner.pattern(),
+                           b.inner.values(), core);
+        border.gather(a, b);
+      });
+      local.rest.numeric(exec, border.left.view(), border.left_values.data(), border.right.view(),
+                         border.right_values.data(), local.rest_values.data());
+      local.placement.write_values(core, local.rest_values.data(), inner, outer);
+    });
+  }
+
+  [[nodiscard]] Traffic traffic() const { return {ghosts_.nnz(), ghosts_.neighbours()}; }
+
+ private:
+  friend class GalerkinPlan<Exec>;
+
+  /// All that is built without communication.
+  struct Local {
+    detail::PatternGuard a_guard;
+    detail::PatternGuard b_guard;
+    detail::Border border;
+    detail::LocalPlan<Exec> core;
+    detail::LocalPlan<Exec> rest;
+    detail::Placement placement;
+    std::vector<detail::Scalar> rest_values;
+
+    Local(const Exec& exec, const Share& a, const Share& b, const detail::Ghosts& ghosts,
+          const SpgemmOptions& options)
+        : a_guard(a),
+          b_guard(a.parts.matrix == b.parts.matrix ? a_guard : detail::PatternGuard(b)),
+          border(a, b, ghosts),
+          core(exec, a.inner.pattern(), a.inner.values(), b.inner.pattern(), b.inner.values(),
+               options),
+          rest(exec, border.left.view(), border.left_values.data(), border.right.view(),
+               border.right_values.data(), options),
+          placement(core.pattern(), border, rest.pattern()),
+          rest_values(rest.pattern().nnz()) {}
+  };
+
+  SpgemmPlan(const detail::Region& /*open*/, const Exec& exec, const detail::Factors& factors,
+             const SpgemmOptions& options)
+      : layout_(factors.a->parts, factors.b->parts), ghosts_(*factors.a, *factors.b) {
+    detail::on_each_rank(factors.comm, [&] {
+      local_ = std::make_unique<Local>(exec, *factors.a, *factors.b, ghosts_, options);
+    });
+  }
+
+  detail::ResultLayout layout_;  ///< its communicator outlives A, since the ghosts hold it too
+  detail::Ghosts ghosts_;
+  std::unique_ptr<Local> local_;
+  std::vector<detail::Stamp> results_;
+};
+
+}  // namespace Keyfold::petsc

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <Keyfold/backend/Arguments.hpp>
+#include <Keyfold/interop/detail/petsc/Share.hpp>
+#include <Keyfold/sparse/CsrMatrix.hpp>
+#include <Keyfold/sparse/detail/Allocate.hpp>
+#include <Keyfold/spgemm/Spgemm.hpp>
+#include <Keyfold/spgemm/SpgemmPlan.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+
+// Keyfold's products of matrices whose arrays are on the host. A CPU works on them in place; a GPU
+// on copies.
+
+namespace Keyfold::petsc::detail {
+
+using Keyfold::detail::borrow;
+using Keyfold::detail::runs_on_host;
+using HostMatrix = CsrMatrix<Scalar, Int, Kokkos::HostSpace>;
+
+template <class Exec>
+using MatrixFor = CsrMatrix<Scalar, Int, typename Exec::memory_space>;
+
+inline Pattern pattern_of(const HostMatrix& M) {
+  return {M.rows(), M.columns(), M.row_map().data(), M.entries().data()};
+}
+
+/// `view` if it is in `Space`, or else a copy there.
+template <class Space, class Exec, class View>
+auto in_space(const Exec& exec, const View& view) {
+  return Kokkos::create_mirror_view_and_copy(Kokkos::view_alloc(exec, Space{}), view);
+}
+
+template <class Exec>
+MatrixFor<Exec> operand(const Exec& exec, const Pattern& pattern, const Scalar* values) {
+  using Space = typename Exec::memory_space;
+  const auto there = [&](auto* items, std::size_t count) {
+    return in_space<Space>(exec, borrow<Kokkos::HostSpace>(items, count));
+  };
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): operands are only read
+  auto* writable = const_cast<Scalar*>(values);
+  return {pattern.rows, pattern.columns, there(pattern.starts, pattern.rows + std::size_t{1}),
+          there(pattern.entries, pattern.nnz()), there(writable, pattern.nnz())};
+}
+
+template <class Exec>
+HostMatrix local_product(const Exec& exec, const Pattern& a, const Scalar* a_values,
+                         const Pattern& b, const Scalar* b_values, const SpgemmOptions& options) {
+  const auto A = operand(exec, a, a_values);
+  const auto B = operand(exec, b, b_values);
+  const auto C = [&] {
+    const Region region(multiplying);
+    return Keyfold::spgemm(exec, A, B, options);
+  }();
+  const HostMatrix on_host(C.rows(), C.columns(), in_space<Kokkos::HostSpace>(exec, C.row_map()),
+                           in_space<Kokkos::HostSpace>(exec, C.writable_entries()),
+                           in_space<Kokkos::HostSpace>(exec, C.values()));
+  exec.fence("Keyfold::petsc::local_product");
+  return on_host;
+}
+
+template <class Exec>
+class LocalPlan {
+  using Space = typename Exec::memory_space;
+  using Matrix = MatrixFor<Exec>;
+
+ public:
+  LocalPlan(const Exec& exec, const Pattern& a, const Scalar* a_values, const Pattern& b,
+            const Scalar* b_values, const SpgemmOptions& options)
+      : a_(operand(exec, a, a_values)),
+        b_(operand(exec, b, b_values)),
+        plan_([&] {
+          const Region region(multiplying);
+          return Keyfold::SpgemmPlan<Exec, Matrix>(exec, a_, b_, options);
+        }()),
+        starts_(in_space<Kokkos::HostSpace>(exec, plan_.row_map())),
+        entries_(in_space<Kokkos::HostSpace>(exec, plan_.entries())) {
+    if constexpr (!runs_on_host<Exec>) c_ = plan_.make_result(exec);
+    exec.fence("Keyfold::petsc::local_plan");
+  }
+
+  [[nodiscard]] Pattern pattern() const {
+    return {a_.rows(), b_.columns(), starts_.data(), entries_.data()};
+  }
+
+  /// `c` is set on return.
+  void numeric(const Exec& exec, const Pattern& a, const Scalar* a_values, const Pattern& b,
+               const Scalar* b_values, Scalar* c) const {
+    if constexpr (runs_on_host<Exec>) {
+      run(exec, operand(exec, a, a_values), operand(exec, b, b_values),
+          operand(exec, pattern(), c));
+    } else {
+      Kokkos::deep_copy(exec, a_.values(), borrow<Kokkos::HostSpace>(a_values, a.nnz()));
+      Kokkos::deep_copy(exec, b_.values(), borrow<Kokkos::HostSpace>(b_values, b.nnz()));
+      run(exec, a_, b_, c_);
+      Keyfold::detail::read_back<Space>(exec, "Keyfold::petsc::values", c, c_.values().data(),
+                                        c_.nnz());
+    }
+  }
+
+ private:
+  void run(const Exec& exec, const Matrix& A, const Matrix& B, const Matrix& C) const {
+    const Region region(multiplying);
+    plan_.numeric(exec, A, B, C);
+    exec.fence(multiplying);
+  }
+
+  // On a CPU these two view the first operands, and only their shapes serve later.
+  Matrix a_;
+  Matrix b_;
+  Matrix c_;
+  Keyfold::SpgemmPlan<Exec, Matrix> plan_;
+  HostMatrix::row_map_type starts_;
+  HostMatrix::entries_type entries_;
+};
+
+}  // namespace Keyfold::petsc::detail
