@@ -73,10 +73,12 @@ struct AnalyseRows {
       const std::int64_t products = estimate_products(begin, length);
       const bool merged =
           findings.sorted() && limits.merge_products > 0 && merges<lanes>(begin, length, products);
-      const RowClass kind = too_long        ? RowClass::wide
-                            : products == 0 ? RowClass::empty
-                            : merged        ? RowClass::merged
-                                     : forecast.worker_for(products, operands.b.columns, limits);
+      RowClass kind = RowClass::merged;
+      if (products == 0) {
+        kind = too_long ? RowClass::wide : RowClass::empty;
+      } else if (!merged) {
+        kind = forecast.worker_for(products, operands.b.columns, limits);
+      }
       tables.template enlist<lanes>(tables.tally->counters.to_count,
                                     kind == RowClass::wide ? RowClass::empty : kind, row);
       const int nnz = count_merged<lanes>(operands, begin, kind == RowClass::merged ? length : 0);

@@ -27,21 +27,20 @@ struct FillRows {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     using Workers = Subteams<Team::width>;
     const Turn<Index> turn = Workers::turns(sizes, team.parts())[team.index()];
-    const int worker = turn.kind < RowClass::group    ? Workers::narrow_index(team.part())
-                       : turn.kind == RowClass::group ? team.part()
-                                                      : 0;
+    const int group = turn.kind <= RowClass::group ? team.part() : 0;
+    const int worker = turn.kind < RowClass::group ? Workers::narrow_index(group) : group;
     const Row row =
         worker < turn.count ? counted_row(tables.listed(turn.kind, turn.first + worker)) : Row{};
     if (turn.kind == RowClass::narrow_sort) {
       by_sorting(typename Workers::Narrow{}, team.scratch().piece(worker, limits.narrow_bytes()),
                  row);
     } else if (turn.kind == RowClass::narrow) {
-      by_hashmap(typename Workers::Narrow{}, team.scratch().piece(worker, limits.narrow_bytes()),
+      by_summing(typename Workers::Narrow{}, team.scratch().piece(worker, limits.narrow_bytes()),
                  row);
     } else if (turn.kind != RowClass::group) {
       by(row.fit.team_method(limits.team_bytes), team, team.scratch(), row);
     } else if (worker < turn.count) {
-      by(row.fit.method(limits.group_bytes(), true), typename Workers::Group{},
+      by(row.fit.method(limits.group_bytes()), typename Workers::Group{},
          team.scratch().piece(worker, limits.group_bytes()), row);
     }
   }
@@ -72,10 +71,40 @@ struct FillRows {
   }
 
   template <class Worker>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto walk_of(const Worker& worker,
+                                                         const Row& row) const {
+    return RowWalk<typename Worker::lanes, Index, Offset>{
+        operands, row.begin, share_of(worker, row.length, row.fit.shape.products)};
+  }
+
+  /// Adds each product to `*sum_of(column)`, in scratch, if its column is `wanted`.
+  template <class Worker, class Walk, class Wanted, class SumOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add_terms(const Row& row, const Walk& walk, const Wanted& wanted,
+                                             const SumOf& sum_of) const {
+    using lanes = typename Worker::lanes;
+    // One row of B at a time needs no atomics, and pays if it keeps half the lanes busy.
+    if (!Worker::is_team && sorted &&
+        lanes::in_step(2 * row.fit.shape.products >= row.length * lanes::width)) {
+      walk.template terms<OneByOne>(values, [&](Index column, const Value& product, int) {
+        Value* sum = sum_of(column);
+        *sum = Arithmetic::add(*sum, product);
+      });
+    } else {
+      walk.template terms<Packed>(values, [&](Index column, const Value& product, int) {
+        if (wanted(column)) {
+          merge_atomically<typename Arithmetic::Add>(sum_of(column), product);
+        }
+      });
+    }
+  }
+
+  template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void by(Method method, const Worker& worker, Arena<int> memory,
                                       const Row& row) const {
     if (method == Method::sort) {
       by_sorting(worker, memory, row);
+    } else if (method == Method::sums) {
+      by_summing(worker, memory, row);
     } else if (method == Method::hashmap) {
       by_hashmap(worker, memory, row);
     } else {
@@ -89,6 +118,21 @@ struct FillRows {
     SortedProducts<Index, Value>::fill(worker, memory, operands, row.begin, row.length,
                                        row.fit.shape, values, from(entries, row.offset),
                                        from(values.c, row.offset));
+  }
+
+  template <class Worker>
+  KOKKOS_FORCEINLINE_FUNCTION void by_summing(const Worker& worker, Arena<int> memory,
+                                              const Row& row) const {
+    const auto walk = walk_of(worker, row);
+    const auto visit = [&](const auto& sum_of) {
+      if constexpr (Arithmetic::with_values) {
+        add_terms<Worker>(row, walk, [](Index) { return true; }, sum_of);
+      } else {
+        walk.columns([&](Index column, int) { sum_of(column); });
+      }
+    };
+    HashedSums<Index, Value>::template fill<Arithmetic>(
+        worker, memory, row.fit.nnz, visit, from(entries, row.offset), from(values.c, row.offset));
   }
 
   template <class Worker>
@@ -121,13 +165,8 @@ struct FillRows {
   template <class Worker, class Columns>
   KOKKOS_FORCEINLINE_FUNCTION int fill(const Worker& worker, Arena<int> spare, const Row& row,
                                        const Columns& set, Offset offset) const {
-    using lanes = typename Worker::lanes;
-    const int products = row.fit.shape.products;
-    const RowWalk<lanes, Index, Offset> walk{operands, row.begin,
-                                             share_of(worker, row.length, products)};
-    // Narrow groups have too few products to gain from tiles.
-    walk.gather(worker, set,
-                lanes::width == 1 || lanes::width == 32 ? tiled : TiledRows<Index, Offset>{});
+    const auto walk = walk_of(worker, row);
+    walk.gather(worker, set, tiled);
     if constexpr (Arithmetic::with_values) {
       return add_products(worker, spare, row, walk, set, offset);
     } else {
@@ -139,7 +178,6 @@ struct FillRows {
   KOKKOS_FORCEINLINE_FUNCTION int add_products(const Worker& worker, Arena<int> spare,
                                                const Row& row, const Walk& walk, const Columns& set,
                                                Offset offset) const {
-    using lanes = typename Worker::lanes;
     // Reading columns off a sparse bitmap leaves most lanes idle: the products bring them instead.
     const bool stage_columns =
         Worker::is_team && Columns::is_bitmap && entries != nullptr &&
@@ -156,27 +194,18 @@ struct FillRows {
       });
       return nnz;
     }
-    Value* sums = spare.take<Value>(nnz);
-    Index* columns = spare.take<Index>(nnz);
+    auto* sums = spare.take<Value>(nnz);
+    auto* columns = spare.take<Index>(nnz);
     spread(worker, nnz, [&](int i) { sums[i] = Arithmetic::zero(); });
-    // One row of B at a time needs no atomics, and pays if it keeps half the lanes busy.
-    if (!Worker::is_team && sorted &&
-        lanes::in_step(2 * row.fit.shape.products >= row.length * lanes::width)) {
-      walk.template terms<OneByOne>(values, [&](Index column, const Value& product, int) {
-        Value& sum = sums[set.place(column)];
-        sum = Arithmetic::add(sum, product);
-      });
-    } else {
-      walk.template terms<Packed>(values, [&](Index column, const Value& product, int) {
-        if (!Worker::is_team || set.covers(column)) {
+    add_terms<Worker>(
+        row, walk, [&](Index column) { return !Worker::is_team || set.covers(column); },
+        [&](Index column) {
           const int place = set.place(column);
-          merge_atomically<typename Arithmetic::Add>(sums + place, product);
           if (stage_columns) {
             columns[place] = column;
           }
-        }
-      });
-    }
+          return sums + place;
+        });
     worker.barrier();
     worker.for_each(nnz, [&](int i) {
       out[i] = sums[i];

@@ -97,9 +97,11 @@ struct FormRuns {
 
   template <class Lanes>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Lanes, bool active, Product<Offset> product) const {
-    const Seat seat{!active ? 0
-                    : Write ? Kokkos::atomic_fetch_add(words + product.c, std::int64_t{1})
-                            : words[product.c]};
+    Seat seat{0};
+    if (active) {
+      seat.word =
+          Write ? Kokkos::atomic_fetch_add(words + product.c, std::int64_t{1}) : words[product.c];
+    }
     const bool seated = active && seat.slot() < recording.slots();
     const int task = seated ? seat.task() : -1;
     const int lane = Lanes::rank();

@@ -42,7 +42,7 @@ struct ReplayProducts {
       prefetch_global(recording.tasks + team.index() + ahead);
     }
     auto scratch = team.scratch();
-    Value* line = scratch.template take<Value>(recording.position(recording.slots()));
+    auto* line = scratch.template take<Value>(recording.position(recording.slots()));
     multiply(team, task, guide, moves, line);
     team.barrier();
     add_up(team, guide, task.products, line, scratch.template take<Carry>(groups_per_team));

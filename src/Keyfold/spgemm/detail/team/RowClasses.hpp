@@ -190,7 +190,8 @@ struct Turns {
 
  private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION unsigned workers(RowClass kind) const {
-    return kind < RowClass::group ? narrows : kind == RowClass::group ? groups : 1;
+    const int in_groups = kind < RowClass::group ? narrows : groups;
+    return kind <= RowClass::group ? in_groups : 1;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index turns_in(RowClass kind) const {

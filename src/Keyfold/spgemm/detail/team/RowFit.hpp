@@ -2,6 +2,7 @@
 
 #include <Keyfold/spgemm/detail/team/BitmapColumns.hpp>
 #include <Keyfold/spgemm/detail/team/HashedColumns.hpp>
+#include <Keyfold/spgemm/detail/team/HashedSums.hpp>
 #include <Keyfold/spgemm/detail/team/RowClasses.hpp>
 #include <Keyfold/spgemm/detail/team/SortedProducts.hpp>
 
@@ -21,34 +22,36 @@ struct RowFit {
   int nnz;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION RowClass smallest_class(const Limits& limits) const {
-    const Method narrow = method(limits.narrow_bytes(), false);
-    const int keys = narrow == Method::sort ? shape.products : shape.tiles;
+    const Method narrow = method(limits.narrow_bytes(), true);
+    const int keys = narrow == Method::sort ? shape.products : nnz;
     if (shape.products <= narrow_products && keys <= narrow_keys && narrow != Method::none) {
       return narrow == Method::sort ? RowClass::narrow_sort : RowClass::narrow;
     }
-    if (shape.products <= limits.group_products &&
-        method(limits.group_bytes(), true) != Method::none) {
+    if (shape.products <= limits.group_products && method(limits.group_bytes()) != Method::none) {
       return RowClass::group;
     }
     return team_method(limits.team_bytes) != Method::none ? Limits::team_class(shape.products)
                                                           : RowClass::wide;
   }
 
-  enum class Method : std::uint8_t { none, sort, hashmap, bitmap };
+  enum class Method : std::uint8_t { none, sort, sums, hashmap, bitmap };
 
-  /// The cheapest method that keeps the sums in `bytes` too.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Method method(int bytes, bool with_bitmap) const {
+  /// The cheapest method that keeps the sums in `bytes` too. A narrow group has two.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Method method(int bytes, bool narrow = false) const {
     Method best = Method::none;
     int least = 1 << 30;
     const auto consider = [&](Method method, bool fits, int cost) {
       best = fits && cost < least ? method : best;
       least = fits && cost < least ? cost : least;
     };
-    const bool bitmap_fits =
-        with_bitmap && words() <= static_cast<Index>(window(bytes - sums_bytes()));
+    const bool bitmap_fits = !narrow && words() <= static_cast<Index>(window(bytes - sums_bytes()));
     consider(Method::bitmap, bitmap_fits,
              (bitmap_cost * shape.products) + (bitmap_fits ? static_cast<int>(words()) : 0));
-    consider(Method::hashmap, hashmap_fits(bytes, sums_bytes()),
+    // Clustered columns probe faster as tiles.
+    const bool scattered = narrow || 3 * shape.tiles > nnz;
+    consider(Method::sums, scattered && 2 * HashedSums<Index, Value>::slots(nnz, bytes) > 3 * nnz,
+             (sums_cost * shape.products) + (sums_entry_cost * nnz));
+    consider(Method::hashmap, !narrow && hashmap_fits(bytes, sums_bytes()),
              (hashmap_cost * shape.products) + (tile_cost * shape.tiles));
     consider(Method::sort, SortedProducts<Index, Value>::fits(shape, bytes),
              sort_cost * shape.products);
@@ -57,7 +60,7 @@ struct RowFit {
 
   /// A team may also keep its sums in global memory, and its bitmap in windows.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Method team_method(int bytes) const {
-    if (const Method staged = method(bytes, true); staged != Method::none) {
+    if (const Method staged = method(bytes); staged != Method::none) {
       return staged;
     }
     const int most = window(bytes);
@@ -79,7 +82,7 @@ struct RowFit {
   /// The slots of a hashmap in `bytes`, which leave room for the sums if they can.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int slots(int bytes) const {
     const int room = slots_beside(bytes, hashmap_fits(bytes, sums_bytes()) ? sums_bytes() : 0);
-    return Kokkos::min(room, (slots_per_tile * shape.tiles) + 1);
+    return Kokkos::min(room, (roomy_slots * shape.tiles) + 1);
   }
 
  private:

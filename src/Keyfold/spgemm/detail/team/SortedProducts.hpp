@@ -36,8 +36,8 @@ class SortedProducts {
                                                Value* sums) {
     const int count = shape.products;
     const int bits = ordinal_bits(count);
-    Value* products = memory.take<Value>(count);
-    Key* keys = memory.take<Key>(count);
+    auto* products = memory.take<Value>(count);
+    auto* keys = memory.take<Key>(count);
 
     // Every group reads every batch, so that all count the ordinals alike.
     const RowWalk<typename Worker::lanes, Index, Offset> walk{
@@ -69,7 +69,7 @@ class SortedProducts {
           if constexpr (Arithmetic::with_values) {
             Value sum = Arithmetic::add(Arithmetic::zero(), products[first & ordinal_mask]);
             KEYFOLD_DO_NOT_UNROLL
-            while (++i < count && same_column(first, keys[i])) {
+            for (++i; i < count && same_column(first, keys[i]); ++i) {
               sum = Arithmetic::add(sum, products[keys[i] & ordinal_mask]);
             }
             sums[place] = sum;

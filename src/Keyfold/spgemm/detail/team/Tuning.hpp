@@ -49,15 +49,16 @@ inline constexpr int narrow_keys = 128;
 /// A bitmap over this many columns costs less than finding a row's span.
 inline constexpr int few_columns = 8192;
 
-/// Instructions that each way to fill a row spends on a product, and a hashmap on a tile. A bitmap
-/// spends one on each word.
+/// The cost of each way to fill a row, for a product, a tile or an entry. A bitmap's word costs 1.
 inline constexpr int bitmap_cost = 3;
 inline constexpr int hashmap_cost = 4;
-inline constexpr int sort_cost = 5;
 inline constexpr int tile_cost = 10;
+inline constexpr int sort_cost = 5;
+inline constexpr int sums_cost = 3;
+inline constexpr int sums_entry_cost = 8;
 
-/// Slots to a tile where there is room: clearing one costs less than a second probe.
-inline constexpr int slots_per_tile = 4;
+/// Slots to a key where there is room: clearing one costs less than a second probe.
+inline constexpr int roomy_slots = 4;
 
 /// When counting, a bitmap beats a hashmap up to this many words for each step of the walk.
 inline constexpr int words_per_step = 3;

@@ -66,7 +66,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto scan(const Worker& worker, int count, const Loa
 
 /// What both kinds of worker do alike.
 template <class Self, int Width>
-struct WorkerBase {
+struct WorkerBase {  // NOLINT(bugprone-crtp-constructor-accessibility): workers are aggregates
   using lanes = Lanes<Width>;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rank() const {
