@@ -1,5 +1,5 @@
 # The tests under AddressSanitizer and UndefinedBehaviorSanitizer. With
-# no -march, this also covers the scalar paths that ./dev test leaves out.
+# no -march, this also covers the SSE2 paths that ./dev test leaves out.
 
 source "${BASH_SOURCE[0]%/*}/../dev/setup.sh"
 
