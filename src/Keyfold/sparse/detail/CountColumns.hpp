@@ -78,8 +78,9 @@ struct CountColumns {
   void total(std::size_t which) const {
     const auto [begin, end] = stretch(which);
     Offset sum = 0;
-    for (const Part& part : parts)
+    for (const Part& part : parts) {
       part.for_each(begin, end, [&](Offset count, std::size_t) { sum += count; });
+    }
     before[which] = sum;
   }
 

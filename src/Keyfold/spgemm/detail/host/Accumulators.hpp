@@ -27,7 +27,6 @@ enum class RowClass : std::uint8_t { copied, sorted, dense, tiled, windowed, has
 template <class Value, class Index, class Offset>
 class Accumulators {
   using Sorted = SortedSet<Value, Index, Offset>;
-
   using Arrays = DenseArrays<Value>;
 
  public:
@@ -125,8 +124,9 @@ class Accumulators {
 
   [[nodiscard]] RowClass class_by_span(const Row& row, std::uint64_t most,
                                        std::size_t column_bytes) const {
-    if (row.span() > most)
+    if (row.span() > most) {
       return suits_windows(row, cached_span(column_bytes)) ? RowClass::windowed : sparse_class(row);
+    }
     const bool tiled = problem_->pattern_tiles.lists != nullptr && !row.clipped &&
                        row.products >= least_tiled_length * (row.end - row.begin);
     return tiled ? RowClass::tiled : RowClass::dense;

@@ -60,8 +60,9 @@ class BlockCutter {
     const std::size_t listed = period > 0 ? first + period : last;
     const std::uint64_t places = problem_->rows(*task_, first, listed).products;
     const std::uint64_t most = use_ == Use::once ? held_places : problem_->countless - 1;
-    if (places > most || problem_->output(*task_, first, listed).size > most_places_apart)
+    if (places > most || problem_->output(*task_, first, listed).size > most_places_apart) {
       return direct;
+    }
 
     Block block{first, last, Block::Kind::listed, static_cast<std::uint32_t>(places)};
     if (period > 0) {

@@ -45,8 +45,9 @@ class PackedList {
     const std::size_t tiles = divide_up(nnz, cpu::tile_items);
     const auto pays = [&](std::size_t steps) { return (2 * steps) + tiles <= rows.products; };
     unsigned least_steps = 0;
-    for (std::size_t i = 1; i < rows.products; ++i)
+    for (std::size_t i = 1; i < rows.products; ++i) {
       least_steps += static_cast<Place>(list[i] ^ list[i - 1]) >= cpu::tile_items;
+    }
     if (!pays(std::max<std::size_t>(least_steps, rows.end - rows.begin))) return false;
     const std::span<const Step> steps = steps_of(rows, list);
     if (steps.empty() || !pays(steps.size())) return false;

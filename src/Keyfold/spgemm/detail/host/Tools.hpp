@@ -9,11 +9,9 @@
 #include <Keyfold/spgemm/detail/host/Products.hpp>
 #include <Keyfold/spgemm/detail/host/Scratch.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <utility>
 
 namespace Keyfold::detail::host {
 
@@ -53,13 +51,16 @@ struct Tools {
     std::optional<std::uint64_t> start;
     if constexpr (sizeof...(Stream) > 0) {
       const Row all = problem.rows(task, first, last);
-      if (last > first + 1 && products.is_better_gathered(all))
+      if (last > first + 1 && products.is_better_gathered(all)) {
         start = products.gather(all, stream...);
+      }
     }
     for (std::size_t i = first; i < last; ++i) {
       Row row = problem.row(task, i);
-      if (start)
-        row.gathered = static_cast<std::uint16_t>(std::exchange(*start, *start + row.products));
+      if (start) {
+        row.gathered = static_cast<std::uint16_t>(*start);
+        *start += row.products;
+      }
       visit(i, row);
     }
   }
