@@ -87,6 +87,16 @@ TEST_CASE("many products into a small C need a small workspace", "[spgemm]") {
   CHECK(workspace.bytes() < 3 * A.values().size() * (sizeof(double) + sizeof(int)));
 }
 
+TEST_CASE("many empty rows need no more workspace than their offsets", "[spgemm]") {
+  constexpr int size = 1'000'000;
+  const Listing listing{size, size, {{5, 5, 1}, {5, 900'000, 2}, {900'000, 7, 3}}};
+  Workspace<Memory> workspace;
+  const Matrix A = on_device(listing);
+  CHECK(listing_of(spgemm(Exec{}, A, A, workspace)) ==
+        Listing{size, size, {{5, 5, 1}, {5, 7, 6}, {5, 900'000, 2}}});
+  CHECK(workspace.bytes() < 3 * sizeof(int) * size);
+}
+
 TEST_CASE("shapes that do not fit are both named", "[spgemm][errors]") {
   const Matrix A = on_device(ones(2, 3));
   CHECK_THROWS_MATCHES(spgemm(Exec{}, A, A), std::invalid_argument,

@@ -46,7 +46,7 @@ template <std::vector<Event> Trace::* List>
 void note(const char* label, std::uint32_t device, std::uint64_t* /*id*/) {
   // Kokkos waits for everything before it calls a tool, and before it frees host memory.
   const std::string_view name = label;
-  if (name.starts_with("Kokkos::Tools") || name.starts_with("HostSpace::impl_deallocate")) return;
+  if (name.starts_with("Kokkos::Tools") || name.ends_with("before free")) return;
   (current().*List).push_back({label, device});
 }
 

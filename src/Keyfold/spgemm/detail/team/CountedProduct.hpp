@@ -116,7 +116,7 @@ class CountedProduct {
            device_.league_for(static_cast<std::int64_t>(listed), 1), limits_.team_bytes,
            CountRows<Index, Offset>{{operands_, tables_, tiled_, counts}, limits_});
     launch("Keyfold::spgemm::classify_rows", exec, device_, chunks_in_use(), 0,
-           ClassifyRows<Index, Offset, Value>{operands_.a.rows, tables_, limits_, counts});
+           ClassifyRows<Index, Offset, Value>{operands_.a, tables_, limits_, counts});
     read_back<MemorySpace>(exec, "Keyfold::spgemm::read_nnz", &tally_, tables_.tally);
   }
 

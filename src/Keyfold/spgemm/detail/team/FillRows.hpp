@@ -59,7 +59,7 @@ struct FillRows {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Row counted_row(Index row) const {
     const Offset offset = row_map[row];
-    return {{tables.shapes[row], static_cast<int>(row_map[row + 1] - offset)},
+    return {{tables.shape_of(operands.a, row), static_cast<int>(row_map[row + 1] - offset)},
             operands.a.begin(row),
             static_cast<int>(operands.a.length(row)),
             offset};

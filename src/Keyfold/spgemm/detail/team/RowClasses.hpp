@@ -51,15 +51,16 @@ struct Tally {
 template <class Index>
 struct RowTables {
   Tally<Index>* tally = nullptr;
-  RowShape<Index>* shapes = nullptr;
+  RowShape<Index>* shapes = nullptr;  ///< of the listed rows: see shape_of
   Index* lists = nullptr;
   RowClass* classes = nullptr;
   std::int64_t* chunk_sums = nullptr;  ///< the entries in each chunk of rows
   std::size_t list_length = 0;
   std::int64_t chunk_rows = 0;
+  bool few_entries = false;  ///< fewer in A than it has rows
 
   static std::size_t bytes(std::size_t rows, std::size_t listed, std::size_t chunks) {
-    return Arena<>::bytes_for<Tally<Index>>(1) + Arena<>::bytes_for<RowShape<Index>>(rows) +
+    return Arena<>::bytes_for<Tally<Index>>(1) + Arena<>::bytes_for<RowShape<Index>>(listed) +
            Arena<>::bytes_for<Index>(arrays * listed) + Arena<>::bytes_for<RowClass>(rows) +
            Arena<>::bytes_for<std::int64_t>(chunks);
   }
@@ -67,12 +68,20 @@ struct RowTables {
   static RowTables in(std::byte* memory, std::size_t rows, std::size_t listed, std::size_t chunks) {
     Arena<> arena(memory, bytes(rows, listed, chunks));
     return {arena.take<Tally<Index>>(1),
-            arena.take<RowShape<Index>>(rows),
+            arena.take<RowShape<Index>>(listed),
             arena.take<Index>(arrays * listed),
             arena.take<RowClass>(rows),
             arena.take<std::int64_t>(chunks),
             listed,
-            static_cast<std::int64_t>(divide_up(rows, chunks))};
+            static_cast<std::int64_t>(divide_up(rows, chunks)),
+            listed < rows};
+  }
+
+  /// A row with entries is known by its number or by its first entry, whichever are fewer.
+  template <class Offset>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION RowShape<Index>& shape_of(
+      const Pattern<Index, Offset>& a, Index row) const {
+    return few_entries ? shapes[a.begin(row)] : shapes[row];
   }
 
   /// Two lists share an array, from its two ends.

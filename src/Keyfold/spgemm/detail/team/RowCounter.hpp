@@ -156,7 +156,7 @@ struct RowCounter {
     if (counted && worker.rank() == 0) {
       shape.tiles = sum.tiles;
       counts[row] = sum.nnz;
-      tables.shapes[row] = shape;
+      tables.shape_of(operands.a, row) = shape;
     }
   }
 };

@@ -16,7 +16,7 @@ namespace Keyfold::detail::team {
 /// Gives each counted row a class for filling, and adds up the entries of all but the wide rows.
 template <class Index, class Offset, class Value>
 struct ClassifyRows {
-  Index rows;
+  Pattern<Index, Offset> a;
   RowTables<Index> tables;
   Limits limits;
   Offset* counts;
@@ -30,13 +30,14 @@ struct ClassifyRows {
     std::int64_t nnz = 0;
     bool merged = false;
     const std::int64_t first = team.index() * tables.chunk_rows;
-    const std::int64_t end = Kokkos::min<std::int64_t>(first + tables.chunk_rows, rows);
+    const std::int64_t end = Kokkos::min<std::int64_t>(first + tables.chunk_rows, a.rows);
     for_each_row<Index>(team, first, end, team.size(), [&](bool active, Index row) {
       RowClass kind = active ? tables.classes[row] : RowClass::empty;
       int count = active ? static_cast<int>(counts[row]) : 0;
       if (kind < RowClass::wide) {
-        kind = count == 0 ? RowClass::empty
-                          : RowFit<Index, Value>{tables.shapes[row], count}.smallest_class(limits);
+        kind = count == 0
+                   ? RowClass::empty
+                   : RowFit<Index, Value>{tables.shape_of(a, row), count}.smallest_class(limits);
       }
       if (kind == RowClass::wide) {
         counts[row] = count = 0;
