@@ -5,11 +5,24 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
-// Hints on loads and stores. None changes a result.
+// Facts about memory, and hints on loads and stores. None changes a result.
 
 namespace Keyfold::detail {
+
+/// The level-0 scratch that the teams on one multiprocessor share.
+template <class ExecutionSpace>
+int shared_scratch_bytes([[maybe_unused]] const ExecutionSpace& exec) {
+  if constexpr (requires { exec.cuda_device_prop(); }) {
+    return static_cast<int>(exec.cuda_device_prop().sharedMemPerMultiprocessor);
+  } else if constexpr (requires { exec.hip_device_prop(); }) {
+    return static_cast<int>(exec.hip_device_prop().maxSharedMemoryPerMultiProcessor);
+  } else {
+    return std::numeric_limits<int>::max();
+  }
+}
 
 /// Tells the compiler that `memory` is level-0 scratch.
 template <class T>

@@ -26,7 +26,7 @@ struct Device {
   explicit Device(const ExecutionSpace& exec)
       : parts(width > 1 ? groups_per_team : std::min(2, exec.concurrency())),
         teams(std::max(1, exec.concurrency() / (2 * parts * width))),
-        scratch_bytes(usable_scratch()) {}
+        scratch_bytes(usable_scratch(exec)) {}
 
   [[nodiscard]] int threads_per_team() const { return parts * width; }
 
@@ -37,9 +37,11 @@ struct Device {
   }
 
  private:
-  static int usable_scratch() {
+  static int usable_scratch(const ExecutionSpace& exec) {
     const int offered = Kokkos::TeamPolicy<ExecutionSpace>::scratch_size_max(0);
-    const int bytes = std::min(offered - TeamWorker<ExecutionSpace>::own_bytes, most_scratch_bytes);
+    const int share = (shared_scratch_bytes(exec) / resident_teams) - kept_scratch_bytes;
+    const int bytes = std::min(offered - TeamWorker<ExecutionSpace>::own_bytes,
+                               std::max(share, least_scratch_bytes));
     constexpr int unit = groups_per_team * narrow_per_group * Arena<int>::alignment;
     return bytes / unit * unit;
   }
@@ -66,8 +68,9 @@ void launch(const std::string& label, const ExecutionSpace& exec,
     return;
   }
   constexpr int width = lane_width<ExecutionSpace>;
-  Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<groups_per_team * width, Resident>>
-      policy(exec, league, device.parts, width);
+  // Stated as one large team: Kokkos refuses a least number of teams that the scratch cannot hold.
+  using Registers = Kokkos::LaunchBounds<Resident * groups_per_team * width, 1>;
+  Kokkos::TeamPolicy<ExecutionSpace, Registers> policy(exec, league, device.parts, width);
   policy.set_scratch_size(0,
                           Kokkos::PerTeam(scratch_bytes + TeamWorker<ExecutionSpace>::own_bytes));
   Kokkos::parallel_for(label,

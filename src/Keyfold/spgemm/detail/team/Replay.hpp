@@ -59,8 +59,8 @@ class Replay {
   template <class Arithmetic>
   void run(const ExecutionSpace& exec, const Arithmetic& values) const {
     const ReplayProducts<Offset, Arithmetic> kernel{recording_, values, 2 * device_.teams};
-    launch<resident_replay_teams>("Keyfold::SpgemmPlan::replay", exec, device_,
-                                  static_cast<int>(task_count_), kernel.scratch_bytes(), kernel);
+    launch("Keyfold::SpgemmPlan::replay", exec, device_, static_cast<int>(task_count_),
+           kernel.scratch_bytes(), kernel);
   }
 
  private:

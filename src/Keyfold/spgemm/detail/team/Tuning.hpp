@@ -15,12 +15,14 @@ inline constexpr int narrow_per_group = 4;
 /// Teams that share a multiprocessor, which caps a thread at 64 registers.
 inline constexpr int resident_teams = 4;
 
-/// A replay needs fewer registers, and a merge more.
-inline constexpr int resident_replay_teams = 5;
+/// A merge needs more registers.
 inline constexpr int resident_merge_teams = 3;
 
-/// More scratch than this would cost a resident team.
-inline constexpr int most_scratch_bytes = 52 * 1024;
+/// What Kokkos and the driver keep of a team's share of scratch.
+inline constexpr int kept_scratch_bytes = 5 * 1024;
+
+/// On a device with little scratch, fewer teams run rather than smaller ones: two in 64 KB.
+inline constexpr int least_scratch_bytes = 29 * 1024;
 
 /// Loads that a lane has in flight before it uses the first.
 inline constexpr int products_in_flight = 4;
