@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 namespace Keyfold::petsc::detail {
@@ -92,14 +93,20 @@ class Ghosts {
     pieces.forest = make<PetscSF>(PetscSFCreate, comm);
     on_each_rank(comm, [&] {
       const PetscSFNode* owners = origins_of(rows);
-      std::vector<PetscSFNode> origins;
+      auto& starts = pieces.pattern.starts;
       for (Int row = 0; row < count; ++row) {
-        for (Int k = begins[row]; k < ends[row]; ++k) origins.push_back({owners[row].rank, k});
-        pieces.pattern.starts.push_back(checked_count(origins.size()));
+        starts.push_back(
+            checked_count(static_cast<std::size_t>(starts.back()) + (ends[row] - begins[row])));
       }
-      pieces.pattern.entries.resize(origins.size());
-      check(PetscSFSetGraph(pieces.forest.get(), block.nnz(), pieces.pattern.starts.back(), nullptr,
-                            PETSC_COPY_VALUES, origins.data(), PETSC_COPY_VALUES));
+      pieces.pattern.entries.resize(starts.back());
+      // Not a vector, on which nvcc 13 crashes for this unnamed struct.
+      const auto origins = std::make_unique<PetscSFNode[]>(starts.back());
+      for (Int row = 0; row < count; ++row) {
+        for (Int k = starts[row]; k < starts[row + 1]; ++k)
+          origins[k] = {owners[row].rank, k - starts[row] + begins[row]};
+      }
+      check(PetscSFSetGraph(pieces.forest.get(), block.nnz(), starts.back(), nullptr,
+                            PETSC_COPY_VALUES, origins.get(), PETSC_COPY_VALUES));
     });
     fetch(pieces.forest.get(), columns, pieces.pattern.entries.data());
   }

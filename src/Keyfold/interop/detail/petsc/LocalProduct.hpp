@@ -9,6 +9,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
 #include <cstddef>
 
 // Keyfold's products of matrices whose arrays are on the host. A CPU works on them in place; a GPU
@@ -30,7 +31,21 @@ inline Pattern pattern_of(const HostMatrix& M) {
 /// `view` if it is in `Space`, or else a copy there.
 template <class Space, class Exec, class View>
 auto in_space(const Exec& exec, const View& view) {
-  return Kokkos::create_mirror_view_and_copy(Kokkos::view_alloc(exec, Space{}), view);
+  if constexpr (std::same_as<Space, typename View::memory_space>) {
+    return view;
+  } else {
+    const auto allocator = [&] {
+      if constexpr (ExecutionSpaceOver<Exec, Space>) {
+        return exec;
+      } else {
+        return Kokkos::DefaultHostExecutionSpace{};
+      }
+    }();
+    const auto copy = Keyfold::detail::allocate<typename View::non_const_value_type, Space>(
+        allocator, "Keyfold::petsc::copy", view.size());
+    Kokkos::deep_copy(exec, copy, view);
+    return copy;
+  }
 }
 
 template <class Exec>
