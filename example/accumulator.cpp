@@ -24,7 +24,7 @@ struct Histograms {
     const int list = team.league_rank();
     const Accumulator table(team.team_scratch(0), most_keys);
     table.clear(team);
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, length), [&](int i) {
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, int{length}), [&](int i) {
       const int key = 1000 * ((i * i + list) % 20);
       if (table.insert(key, 1).status == Keyfold::InsertStatus::full) {
         Kokkos::abort("more than most_keys distinct keys");

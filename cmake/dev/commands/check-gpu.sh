@@ -9,8 +9,6 @@ if (($# > 0)); then
 fi
 files=()
 for file in "${@:2}"; do files+=("$(realpath -e "$file")"); done
-les=("$root"/unit_tests/!(interop)/**/*.cpp "$root"/example/*.cpp "$root"/example/tool/real.cpp)
-fi
 
 is_debian || die "check-gpu takes Kokkos' and HIP's headers from Debian's packages, and needs Debian"
 set_up_tests

@@ -1,6 +1,12 @@
 # ./dev lint [FILE...]
 
 source "${BASH_SOURCE[0]%/*}/../setup.sh"
+source "${BASH_SOURCE[0]%/*}/../conda.sh"
+
+install_peer_headers() {
+  conda_install "$deps/peer-headers" --no-deps mkl-include graphblas libcusparse-dev \
+    cuda-{cudart,crt}-dev_linux-64=13.0
+}
 
 set_up_tests
 install_packages clang-format-19 clang-tidy-19 libomp-19-dev libbenchmark-dev shellcheck jq
@@ -18,6 +24,10 @@ else
   # What this configuration compiles, less what CMake generates. Headers are checked through them.
   mapfile -t files < <(jq -r '.[].file' "$builds/lint/compile_commands.json" |
     grep -vF "$builds/lint/" | sort -u)
+  # These take the flags of their neighbours, and the peers' headers.
+  once install_peer_headers
+  files+=(perf_tests/spgemm/contenders/{Cusparse,GraphBlas,Mkl}.cpp)
 fi
-for_each_file clang-tidy-19 --quiet -p "$builds/lint" || status=1
+headers=("$deps"/peer-headers/{include{,/suitesparse},targets/*/include})
+for_each_file clang-tidy-19 --quiet -p "$builds/lint" "${headers[@]/#/--extra-arg=-isystem}" || status=1
 exit $status
