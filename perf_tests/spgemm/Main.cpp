@@ -1,6 +1,7 @@
 // keyfold-bench-spgemm: Keyfold's SpGEMM beside its peers. docs/benchmarks.md gives the method.
 
 #include "AllocationCache.hpp"
+#include "KeyfoldOptions.hpp"
 #include "Measure.hpp"
 #include "Methods.hpp"
 #include "Table.hpp"
@@ -58,6 +59,7 @@ void declare_options(CLI::App& app, Command& command) {
   app.add_option("--seconds", command.settings.seconds, "Time after which three runs are enough");
   app.add_flag("--minimum", command.settings.minimum, "Report least times instead of medians");
   app.add_flag("--kernels", command.settings.kernels, "Print Keyfold's time for each kernel");
+  app.add_flag("--reproducible", keyfold_options().reproducible, "Ask Keyfold for ordered sums");
   app.add_flag("--cold", command.cold, "On CUDA, do not cache allocations");
   app.add_option("--json", command.json, "Write Google Benchmark's JSON to this file");
 }

@@ -1,5 +1,6 @@
 #include "../Contender.hpp"
 #include "../KeyfoldMatrix.hpp"
+#include "../KeyfoldOptions.hpp"
 
 #include <Keyfold/sparse/Transpose.hpp>
 #include <Keyfold/spgemm/Add.hpp>
@@ -30,11 +31,11 @@ struct First : Matrices {
 
   void run() override {
     if constexpr (operation == Operation::product) {
-      c = Keyfold::spgemm(exec, a, b);
+      c = Keyfold::spgemm(exec, a, b, keyfold_options());
     } else if constexpr (operation == Operation::galerkin) {
-      c = Keyfold::galerkin(exec, a, b);
+      c = Keyfold::galerkin(exec, a, b, keyfold_options());
     } else if constexpr (operation == Operation::masked) {
-      c = Keyfold::spgemm(exec, a, b, Keyfold::only_in(a));
+      c = Keyfold::spgemm(exec, a, b, Keyfold::only_in(a), keyfold_options());
     } else if constexpr (operation == Operation::transpose) {
       c = Keyfold::transpose(exec, a);
     } else {
@@ -48,7 +49,7 @@ template <class Plan>
 struct Planning : Matrices {
   using Matrices::Matrices;
 
-  void run() override { plan = std::make_unique<Plan>(exec, a, b); }
+  void run() override { plan = std::make_unique<Plan>(exec, a, b, keyfold_options()); }
   void discard() override {
     plan.reset();
     c = {};
@@ -64,7 +65,7 @@ struct Planning : Matrices {
 
 template <class Plan>
 struct Reuse : Matrices {
-  Reuse(const Csr& A, const Csr& B) : Matrices(A, B), plan(exec, a, b) {
+  Reuse(const Csr& A, const Csr& B) : Matrices(A, B), plan(exec, a, b, keyfold_options()) {
     c = plan.make_result(exec);  // NOLINT(*-prefer-member-initializer): it is the base's
   }
 
