@@ -144,6 +144,13 @@ TEST_CASE("extents that do not fit together are refused", "[sparse][errors]") {
   CHECK(spgemm(Exec{}, Matrix{}, Matrix{}).nnz() == 0);
 }
 
+TEST_CASE("an empty row map is not read, wherever it points", "[sparse]") {
+  const auto sevens = array_of({7, 7});
+  const Matrix none(0, 0, Matrix::row_map_type(sevens.data(), 0), {}, {});
+  CHECK(spgemm(Exec{}, none, none).nnz() == 0);
+  CHECK(transpose(Exec{}, none).nnz() == 0);
+}
+
 TEST_CASE("too many entries for the offset type get an error that names the cure",
           "[spgemm][errors]") {
   CHECK_THROWS_MATCHES(spgemm(Exec{}, on_device(ones(46341, 1)), on_device(ones(1, 46341))),

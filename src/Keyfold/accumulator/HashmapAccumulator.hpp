@@ -108,7 +108,7 @@ class HashmapAccumulator {
     requires has_values
   {
     const InsertResult result = insert(key);
-    if (result.status == InsertStatus::inserted || result.status == InsertStatus::merged) {
+    if (result.slot != no_slot) {
       merge(result.slot, value);
     }
     return result;

@@ -15,7 +15,7 @@ struct Pattern {
   Index rows = 0;
   Index columns = 0;
   Offset nnz = 0;
-  const Offset* row_map = nullptr;
+  const Offset* row_map = nullptr;  ///< may be null if there are no rows
   const Index* entries = nullptr;
 
   [[nodiscard]] KOKKOS_FUNCTION Offset begin(Index row) const { return row_map[row]; }
@@ -30,8 +30,8 @@ using PatternOf = Pattern<typename Matrix::index_type, typename Matrix::offset_t
 
 template <SparseMatrix Matrix>
 PatternOf<Matrix> pattern_of(const Matrix& matrix) {
-  return {matrix.rows(), matrix.columns(), matrix.nnz(), matrix.row_map().data(),
-          matrix.entries().data()};
+  const auto* row_map = matrix.row_map().size() > 0 ? matrix.row_map().data() : nullptr;
+  return {matrix.rows(), matrix.columns(), matrix.nnz(), row_map, matrix.entries().data()};
 }
 
 /// A tile is this many neighbouring columns: one word of a bitmap.
