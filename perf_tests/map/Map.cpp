@@ -82,7 +82,7 @@ struct InKernel : Bulk {
 
 struct Unordered {
   /// On a GPU, Kokkos' map faults on a key that is not aligned to four bytes.
-  using Key = std::conditional_t<detail::runs_on_host<Exec>, Voxel, std::uint64_t>;
+  using Key = std::conditional_t<detail::is_cpu<Exec>, Voxel, std::uint64_t>;
   using Table = Kokkos::UnorderedMap<Key, int>;
   Table map;
 

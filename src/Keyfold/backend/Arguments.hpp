@@ -8,7 +8,7 @@
 #include <string>
 #include <type_traits>
 
-// What bulk operations ask of their instance and their Views.
+// What operations ask of their instance and their Views.
 
 namespace Keyfold {
 
@@ -38,7 +38,7 @@ concept IndexView =
 namespace detail {
 
 template <class Exec>
-inline constexpr bool runs_on_host = ExecutionSpaceOver<Exec, Kokkos::HostSpace>;
+inline constexpr bool is_cpu = ExecutionSpaceOver<Exec, Kokkos::HostSpace>;
 
 /// Throws unless the argument called `name` has at least `needed` items.
 inline void require_items(const char* operation, const char* name, std::size_t items,

@@ -21,7 +21,7 @@ inline void at_finalize(const std::function<void()>& release) {
 /// returns, since the thread's next call gets the same word.
 template <class T, class Exec>
 T* mailbox() {
-  if constexpr (runs_on_host<Exec>) {
+  if constexpr (is_cpu<Exec>) {
     thread_local T word{};
     return &word;
   } else {

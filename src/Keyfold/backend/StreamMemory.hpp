@@ -25,7 +25,7 @@ namespace Keyfold::detail {
 /// in the order of the instance's stream, and on a CPU after a wait for the instance alone.
 template <class Exec>
 struct StreamAllocator {
-  static_assert(runs_on_host<Exec>, "Keyfold supports the CUDA and HIP backends, and the host's");
+  static_assert(is_cpu<Exec>, "Keyfold supports the CUDA and HIP backends, and the host's");
   static constexpr std::align_val_t alignment{64};
 
   static void* allocate(const Exec&, std::size_t bytes) {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/map/CapacityError.hpp>
 #include <Keyfold/map/CoordinateMapRef.hpp>
 #include <Keyfold/map/detail/CoordinateQueries.hpp>
 #include <Keyfold/map/detail/CoordinateStore.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 
 #include <Kokkos_Core.hpp>
 

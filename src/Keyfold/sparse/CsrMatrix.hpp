@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Keyfold/backend/Arguments.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
@@ -120,8 +122,6 @@ concept SparseMatrix = detail::is_csr_matrix<T>;
 /// An execution space whose kernels can read and write `Matrix`.
 template <class ExecutionSpace, class Matrix>
 concept ExecutionSpaceFor =
-    Kokkos::is_execution_space_v<ExecutionSpace> && SparseMatrix<Matrix> &&
-    static_cast<bool>(
-        Kokkos::SpaceAccessibility<ExecutionSpace, typename Matrix::memory_space>::accessible);
+    SparseMatrix<Matrix> && ExecutionSpaceOver<ExecutionSpace, typename Matrix::memory_space>;
 
 }  // namespace Keyfold

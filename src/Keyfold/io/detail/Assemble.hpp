@@ -1,11 +1,11 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/io/MatrixMarketError.hpp>
 #include <Keyfold/io/MatrixMarketHeader.hpp>
 #include <Keyfold/io/detail/HostTasks.hpp>
 #include <Keyfold/io/detail/Triplets.hpp>
 #include <Keyfold/io/detail/Values.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 #include <Keyfold/sparse/detail/GroupByKey.hpp>
 
 #include <Kokkos_Core.hpp>

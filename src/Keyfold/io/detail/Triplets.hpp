@@ -1,7 +1,7 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/io/detail/HostTasks.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -105,7 +105,7 @@ template <class Exec, class Kernel>
 void for_each_key(const char* label, const Exec& exec, std::size_t keys, const Kernel& kernel) {
   const auto count = static_cast<std::int64_t>(keys);
   if (count == 0) return;
-  if constexpr (runs_on_host<Exec>) {
+  if constexpr (is_cpu<Exec>) {
     Kokkos::parallel_for(label, Items<Exec>(exec, 0, divide_up(count, map_tuning::host_chunk)),
                          PrefetchedChunks<Kernel>{kernel, count});
   } else if constexpr (CountingKernel<Kernel>) {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/map/CapacityError.hpp>
 #include <Keyfold/map/detail/Chunks.hpp>
 #include <Keyfold/map/detail/CoordinateInserts.hpp>
 #include <Keyfold/map/detail/Selection.hpp>
 #include <Keyfold/map/detail/TableMemory.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/backend/Atomics.hpp>
 #include <Keyfold/backend/Bits.hpp>
 #include <Keyfold/map/detail/Chunks.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -90,7 +90,7 @@ struct EmitChosen {
 template <class Exec, class Emit>
 void for_each_chosen(const char* label, const Exec& exec, const Selection& selection,
                      const Emit& emit) {
-  constexpr bool by_word = runs_on_host<Exec>;
+  constexpr bool by_word = is_cpu<Exec>;
   Kokkos::parallel_for(label, Items<Exec>(exec, 0, by_word ? selection.last() : selection.items),
                        EmitChosen<Emit, by_word>{selection, emit});
 }

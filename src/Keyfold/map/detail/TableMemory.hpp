@@ -1,10 +1,10 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/backend/Bits.hpp>
 #include <Keyfold/map/detail/Chunks.hpp>
 #include <Keyfold/map/detail/SlotKernels.hpp>
 #include <Keyfold/map/detail/Tuning.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -42,8 +42,7 @@ class TableMemory {
   TableMemory(const Exec& exec, int capacity, const Hash& hash, const Equal& equal)
       : table_{{}, Homes::of(slots_for(capacity)), {}, hash, equal} {
     const auto slots = static_cast<std::size_t>(table_.homes.slots);
-    const int users =
-        runs_on_host<Exec> ? exec.concurrency() : capacity / map_tuning::keys_per_counter;
+    const int users = is_cpu<Exec> ? exec.concurrency() : capacity / map_tuning::keys_per_counter;
     const int counters =
         std::min(static_cast<int>(std::bit_ceil<unsigned>(users)), map_tuning::most_counters);
     const auto blocks = [](std::size_t count) {
@@ -66,7 +65,7 @@ class TableMemory {
 
   template <class Exec>
   void clear(const Exec& exec) {
-    constexpr int step = runs_on_host<Exec> ? map_tuning::host_clear_bytes / sizeof(Block) : 1;
+    constexpr int step = is_cpu<Exec> ? map_tuning::host_clear_bytes / sizeof(Block) : 1;
     const auto count = static_cast<std::int64_t>(cell_blocks_);
     const auto items =
         std::max<std::int64_t>(divide_up(count, step), table_.occupancy.counter_count);

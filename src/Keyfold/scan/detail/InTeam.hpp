@@ -26,7 +26,7 @@ KOKKOS_FUNCTION std::int64_t run_in_team(const Team& team, const Runs& runs, con
   team.team_barrier();
   if (runs.count == 0) return 0;
   // A GPU team does not say how many lanes it has, so all take chunks in turn.
-  const int workers = runs_on_host<typename Team::execution_space> ? team.team_size() : most;
+  const int workers = is_cpu<typename Team::execution_space> ? team.team_size() : most;
   const auto chunks = static_cast<int>(Kokkos::min<std::int64_t>(
       divide_up(runs.count, scan_tuning::least_team_chunk), workers < most ? workers : most));
   std::int64_t total = 0;

@@ -3,8 +3,8 @@
 // A transpose for CPUs: a counting sort. Each thread takes a part of the rows, and has a counter
 // for each column that the part spans, so the order is stable and there are no atomics.
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/backend/cpu/Instructions.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 #include <Keyfold/sparse/detail/HostParts.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/sparse/detail/Allocate.hpp>
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/sparse/detail/RadixPass.hpp>
 #include <Keyfold/sparse/detail/RunningMaximum.hpp>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -33,8 +34,7 @@ struct InspectPatterns {
   using value_type = Findings;
 
   /// Items to a step: a loop that vectorises on a CPU, a few loads in flight on a GPU.
-  static constexpr std::int64_t grain =
-      Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible ? 2048 : 4;
+  static constexpr std::int64_t grain = is_cpu<ExecutionSpace> ? 2048 : 4;
 
   Pattern<Index, Offset> studied;
   Pattern<Index, Offset> checked;

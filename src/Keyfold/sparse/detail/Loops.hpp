@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/backend/Bits.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
 #include <Keyfold/sparse/detail/Search.hpp>
@@ -11,10 +12,6 @@
 #include <string>
 
 namespace Keyfold::detail {
-
-template <class ExecutionSpace>
-inline constexpr bool is_cpu =
-    Kokkos::SpaceAccessibility<ExecutionSpace, Kokkos::HostSpace>::accessible;
 
 template <class ExecutionSpace>
 auto range(const ExecutionSpace& exec, std::integral auto count) {

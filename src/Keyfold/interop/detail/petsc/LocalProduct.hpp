@@ -1,9 +1,9 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/interop/detail/petsc/Share.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>
 
@@ -18,7 +18,7 @@
 namespace Keyfold::petsc::detail {
 
 using Keyfold::detail::borrow;
-using Keyfold::detail::runs_on_host;
+using Keyfold::detail::is_cpu;
 using HostMatrix = CsrMatrix<Scalar, Int, Kokkos::HostSpace>;
 
 template <class Exec>
@@ -92,7 +92,7 @@ class LocalPlan {
         }()),
         starts_(in_space<Kokkos::HostSpace>(exec, plan_.row_map())),
         entries_(in_space<Kokkos::HostSpace>(exec, plan_.entries())) {
-    if constexpr (!runs_on_host<Exec>) c_ = plan_.make_result(exec);
+    if constexpr (!is_cpu<Exec>) c_ = plan_.make_result(exec);
     exec.fence("Keyfold::petsc::local_plan");
   }
 
@@ -103,7 +103,7 @@ class LocalPlan {
   /// `c` is set on return.
   void numeric(const Exec& exec, const Pattern& a, const Scalar* a_values, const Pattern& b,
                const Scalar* b_values, Scalar* c) const {
-    if constexpr (runs_on_host<Exec>) {
+    if constexpr (is_cpu<Exec>) {
       run(exec, operand(exec, a, a_values), operand(exec, b, b_values),
           operand(exec, pattern(), c));
     } else {

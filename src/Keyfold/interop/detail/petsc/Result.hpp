@@ -1,8 +1,8 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/interop/detail/petsc/Placement.hpp>
 #include <Keyfold/interop/detail/petsc/Share.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
 
 #include <Kokkos_Core.hpp>
 

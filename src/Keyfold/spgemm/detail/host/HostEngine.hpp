@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/sparse/detail/Allocate.hpp>
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/spgemm/Options.hpp>
 #include <Keyfold/spgemm/Workspace.hpp>
 #include <Keyfold/spgemm/detail/Contract.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/sparse/detail/Allocate.hpp>
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
 #include <Keyfold/spgemm/detail/host/Blocks.hpp>
 #include <Keyfold/spgemm/detail/host/Crew.hpp>

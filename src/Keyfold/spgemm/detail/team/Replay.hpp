@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Keyfold/AllocationError.hpp>
-#include <Keyfold/sparse/detail/Allocate.hpp>
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/spgemm/detail/team/Launch.hpp>
 #include <Keyfold/spgemm/detail/team/RecordProducts.hpp>
 #include <Keyfold/spgemm/detail/team/ReplayProducts.hpp>
