@@ -19,5 +19,3 @@
 #define KEYFOLD_DO_NOT_UNROLL
 #define KEYFOLD_DO_NOT_INLINE
 #endif
-
-#define KEYFOLD_ASSUME(condition) ((condition) ? static_cast<void>(0) : __builtin_unreachable())

@@ -116,7 +116,7 @@ struct KeySlots {
         *used += is_new;
         result = {is_new != 0 ? InsertStatus::inserted : InsertStatus::merged,
                   slot + static_cast<int>(place)};
-        KEYFOLD_ASSUME(result.slot >= 0);
+        if (result.slot < 0) __builtin_unreachable();  // which spares the caller a test
         return true;
       }
       slot = next_slot(slot + size - 1, capacity);

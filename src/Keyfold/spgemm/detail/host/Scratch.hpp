@@ -17,7 +17,7 @@ class Scratch {
   template <class T>
   T* take(std::size_t count) {
     std::byte* array = memory_ == nullptr ? nullptr : memory_ + used_;
-    used_ += round_up(count * sizeof(T), cpu::cache_line);
+    used_ += round_up(count * sizeof(T), cpu::cache_line);  // NOLINT(bugprone-sizeof-expression)
     return reinterpret_cast<T*>(array);
   }
 
