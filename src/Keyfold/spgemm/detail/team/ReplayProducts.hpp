@@ -157,8 +157,28 @@ struct ReplayProducts {
     using lanes = typename Team::lanes;
     Value sum = Arithmetic::zero();
     const Run* runs = recording.runs + task.first_run - task.overflow;
-    for (std::int64_t i = team.rank(); i < task.overflow; i += team.size()) {
-      sum = Arithmetic::add(sum, product(runs[i], 0));
+    // One team has all of it, so the next runs are loaded beside this round's values.
+    const auto run_at = [&](std::int64_t first, int i) {
+      return runs[Kokkos::min(first + (i * team.size()), task.overflow - 1)];
+    };
+    Run next[slots_per_thread];
+    KEYFOLD_UNROLL
+    for (int i = 0; i < slots_per_thread; ++i) {
+      next[i] = run_at(team.rank(), i);
+    }
+    KEYFOLD_DO_NOT_UNROLL
+    for (std::int64_t first = team.rank(); first < task.overflow; first += recording.slots()) {
+      Value products[slots_per_thread];
+      KEYFOLD_UNROLL
+      for (int i = 0; i < slots_per_thread; ++i) {
+        products[i] = product(next[i], 0);
+        next[i] = run_at(first + recording.slots(), i);
+      }
+      KEYFOLD_UNROLL
+      for (int i = 0; i < slots_per_thread; ++i) {
+        keep_here(products[i]);
+        sum = first + (i * team.size()) < task.overflow ? Arithmetic::add(sum, products[i]) : sum;
+      }
     }
     const auto join = [](Value& x, const Value& y) { x = Arithmetic::add(x, y); };
     for (int bit = 1; bit < lanes::width; bit *= 2) {
