@@ -36,10 +36,10 @@ def draw(axes, report, title):
         axes.barh(places, list(found.values()), 0.4, label=f"{PHASES[phase]}: {mean:.2f}×")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set_yticks(range(len(subjects)), subjects, parse_math=False)
-    axes.set_ylim(len(subjects), -1)
+    axes.set_ylim(len(subjects) + 2, -1)  # with room for the legend
     axes.set_title(title, parse_math=False)
     axes.set_xlabel("speed-up over the fastest peer")
-    axes.legend(title="geometric mean", loc="lower right")
+    axes.legend(title="geometric mean", loc="lower right", ncols=2)
 
 
 def main():
