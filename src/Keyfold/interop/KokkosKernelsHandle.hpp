@@ -32,8 +32,8 @@ template <class ExecutionSpace, SparseMatrix Matrix>
   requires ExecutionSpaceFor<ExecutionSpace, Matrix>
 class SpgemmState {
  public:
-  SpgemmState(const ExecutionSpace& exec, const SpgemmOptions& options)
-      : exec_(exec), options_(options) {}
+  SpgemmState(ExecutionSpace exec, const SpgemmOptions& options)
+      : exec_(std::move(exec)), options_(options) {}
 
   [[nodiscard]] typename Matrix::offset_type get_c_nnz() const { return plan_ ? plan_->nnz() : 0; }
   [[nodiscard]] bool is_symbolic_called() const { return plan_.has_value(); }
@@ -132,8 +132,8 @@ class KernelHandle {
   using SPGEMMHandleType = SpgemmState<HandleExecSpace, matrix_type>;
 
   /// All work runs on `exec`. The calls' flags take the place of `op_a` and `op_b`.
-  explicit KernelHandle(const HandleExecSpace& exec = {}, const SpgemmOptions& options = {})
-      : exec_(exec), options_(options) {}
+  explicit KernelHandle(HandleExecSpace exec = {}, const SpgemmOptions& options = {})
+      : exec_(std::move(exec)), options_(options) {}
 
   /// Keyfold picks the algorithm.
   void create_spgemm_handle(SPGEMMAlgorithm /*ignored*/ = SPGEMM_DEFAULT) {
