@@ -72,7 +72,13 @@ TEST_CASE("rows of every length around the tables' sizes, at a power-of-two stri
   check_product(by_rows(std::ssize(b), a), by_rows(columns, b), by_rows(columns, c));
 }
 
-TEST_CASE("rows that a plan replays in one window or in many", "[spgemm]") {
+TEST_CASE("entries whose products a plan replays in one task or in many", "[spgemm]") {
+  const int terms = GENERATE(2047, 2048, 2049, 8192, 8193, 9000, 100'000);
+  const int rows = GENERATE(1, 3);
+  check_product(ones(rows, terms), ones(terms, 1));
+}
+
+TEST_CASE("rows that a plan replays in one task or in many", "[spgemm]") {
   const int length = GENERATE(4095, 4096, 4097, 65537);
   check_product(ones(2, 1), ones(1, length), ones(2, length));
 }

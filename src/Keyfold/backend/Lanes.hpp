@@ -23,6 +23,16 @@ template <>
 inline constexpr int lane_width<Kokkos::HIP> = 32;
 #endif
 
+/// Launch bounds that leave registers for `Teams` teams at a time. They name one large team, since
+/// Kokkos refuses a least number of teams that the scratch cannot hold. AMD's compiler cannot keep
+/// to such a bound in functions that are not inlined.
+template <int Threads, int Teams>
+#ifdef KOKKOS_ENABLE_CUDA
+using RegistersFor = Kokkos::LaunchBounds<Threads * Teams, 1>;
+#else
+using RegistersFor = Kokkos::LaunchBounds<Threads, 1>;
+#endif
+
 /// Kokkos launches a CUDA block for each team, yet wraps the kernel in a loop over teams. The
 /// compiler hoists the set-up of every branch out of that loop, and spills it. This check tells
 /// it that the loop runs once.

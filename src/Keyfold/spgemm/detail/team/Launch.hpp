@@ -68,9 +68,8 @@ void launch(const std::string& label, const ExecutionSpace& exec,
     return;
   }
   constexpr int width = lane_width<ExecutionSpace>;
-  // Stated as one large team: Kokkos refuses a least number of teams that the scratch cannot hold.
-  using Registers = Kokkos::LaunchBounds<Resident * groups_per_team * width, 1>;
-  Kokkos::TeamPolicy<ExecutionSpace, Registers> policy(exec, league, device.parts, width);
+  Kokkos::TeamPolicy<ExecutionSpace, RegistersFor<groups_per_team * width, Resident>> policy(
+      exec, league, device.parts, width);
   policy.set_scratch_size(0,
                           Kokkos::PerTeam(scratch_bytes + TeamWorker<ExecutionSpace>::own_bytes));
   Kokkos::parallel_for(label,

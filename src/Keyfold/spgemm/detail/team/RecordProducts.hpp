@@ -53,6 +53,10 @@ struct CutTasks {
     const Offset seated = starts[end] - starts[first] > recording.slots() ? end - 1 : end;
     recording.tasks[task] = {0, starts[end] - starts[seated], first, static_cast<int>(end - first),
                              static_cast<int>(starts[seated] - starts[first])};
+    if (recording.tasks[task].overflow > long_entry) {
+      recording.long_tasks[Kokkos::atomic_fetch_add(recording.long_tasks, 1) + 1] =
+          static_cast<int>(task);
+    }
   }
 };
 

@@ -28,6 +28,11 @@ struct alignas(16) Task {
 struct alignas(8) Run {
   std::uint32_t a;
   std::uint32_t b_shift;
+
+  template <class Arithmetic>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto product(const Arithmetic& values, int i) const {
+    return Arithmetic::multiply(values.a[a], values.b[b_shift + i]);
+  }
 };
 
 /// For each product of one thread: its position in scratch, and whether it starts a run.
@@ -71,6 +76,7 @@ struct Recording {
   Guide* guides = nullptr;  ///< for each thread of each task
   Moves* moves = nullptr;   ///< likewise
   Run* runs = nullptr;
+  int* long_tasks = nullptr;  ///< how many overflow by more than long_entry, and then which
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int slots() const { return threads * slots_per_thread; }
 

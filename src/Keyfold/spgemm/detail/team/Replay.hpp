@@ -61,6 +61,9 @@ class Replay {
     const ReplayProducts<Offset, Arithmetic> kernel{recording_, values, 2 * device_.teams};
     launch("Keyfold::SpgemmPlan::replay", exec, device_, static_cast<int>(task_count_),
            kernel.scratch_bytes(), kernel);
+    const int teams = divide_up(2 * device_.teams, long_count_ + 1);
+    launch("Keyfold::SpgemmPlan::finish_long_entries", exec, device_, long_count_ * teams, 0,
+           FinishLongEntries<Offset, Arithmetic>{recording_, values, teams});
   }
 
  private:
@@ -101,6 +104,8 @@ class Replay {
     recording_.tasks = make(exec, "tasks", tasks_, task_count_);
     recording_.guides = make(exec, "guides", guides_, task_count_ * recording_.threads);
     recording_.moves = make(exec, "moves", moves_, task_count_ * recording_.threads);
+    recording_.long_tasks = make(exec, "long_tasks", long_tasks_, (terms / long_entry) + 1);
+    clear(exec, long_tasks_);
     clear(exec, taken);
     clear(exec, moves_);
     Kokkos::parallel_for("Keyfold::SpgemmPlan::cut_tasks", range(exec, task_count_),
@@ -118,7 +123,8 @@ class Replay {
     recording_.runs = make(exec, "runs", runs_, run_count_);
     products.visit(exec, "Keyfold::SpgemmPlan::write_runs", c,
                    FormRuns<Offset, true>{words.data(), taken.data(), recording_});
-    exec.fence("Keyfold::SpgemmPlan::write_runs");
+    read_back<MemorySpace>(exec, "Keyfold::SpgemmPlan::write_runs", &long_count_,
+                           long_tasks_.data());
     return true;
   }
 
@@ -126,6 +132,8 @@ class Replay {
   Recording<Offset> recording_;
   std::int64_t task_count_ = 0;
   std::int64_t run_count_ = 0;
+  int long_count_ = 0;
+  Array<int> long_tasks_;
   Array<Task<Offset>> tasks_;
   Array<Guide> guides_;
   Array<Moves> moves_;

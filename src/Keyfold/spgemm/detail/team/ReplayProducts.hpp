@@ -3,6 +3,7 @@
 #include <Keyfold/backend/Memory.hpp>
 #include <Keyfold/spgemm/detail/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/Recording.hpp>
+#include <Keyfold/spgemm/detail/team/ReplayOverflow.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -47,7 +48,11 @@ struct ReplayProducts {
     team.barrier();
     add_up(team, guide, task.products, line, scratch.template take<Carry>(groups_per_team));
     if (task.overflow > 0) {
-      add_overflow(team, task, line[recording.position(task.entries - 1)]);
+      const Value sum = sum_overflow(team, recording, values, task, 0,
+                                     Kokkos::min<std::int64_t>(task.overflow, long_entry));
+      if (team.rank() == 0) {
+        line[recording.position(task.entries - 1)] = sum;
+      }
     }
     team.barrier();
     Value* out = values.c + task.first_entry;
@@ -55,10 +60,6 @@ struct ReplayProducts {
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value product(Run run, int number) const {
-    return Arithmetic::multiply(values.a[run.a], values.b[run.b_shift + number]);
-  }
-
   /// Lanes past the end repeat the last product, since a branch would hold up the loads.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void multiply(const Team& team, const Task<Offset>& task, Guide guide,
@@ -81,7 +82,8 @@ struct ReplayProducts {
     }
     KEYFOLD_UNROLL
     for (int i = 0; i < slots_per_thread; ++i) {
-      products[i] = product(runs[i], Kokkos::min(first + (i * lanes::width), task.products - 1));
+      products[i] =
+          runs[i].product(values, Kokkos::min(first + (i * lanes::width), task.products - 1));
       keep_here(products[i]);
     }
     KEYFOLD_UNROLL
@@ -148,46 +150,6 @@ struct ReplayProducts {
       closed = posts[part].closed != 0;
     }
     return carried;
-  }
-
-  /// Sums the task's last entry, which has no slots.
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void add_overflow(const Team& team, const Task<Offset>& task,
-                                                Value& last) const {
-    using lanes = typename Team::lanes;
-    Value sum = Arithmetic::zero();
-    const Run* runs = recording.runs + task.first_run - task.overflow;
-    // One team has all of it, so the next runs are loaded beside this round's values.
-    const auto run_at = [&](std::int64_t first, int i) {
-      return runs[Kokkos::min(first + (i * team.size()), task.overflow - 1)];
-    };
-    Run next[slots_per_thread];
-    KEYFOLD_UNROLL
-    for (int i = 0; i < slots_per_thread; ++i) {
-      next[i] = run_at(team.rank(), i);
-    }
-    KEYFOLD_DO_NOT_UNROLL
-    for (std::int64_t first = team.rank(); first < task.overflow; first += recording.slots()) {
-      Value products[slots_per_thread];
-      KEYFOLD_UNROLL
-      for (int i = 0; i < slots_per_thread; ++i) {
-        products[i] = product(next[i], 0);
-        next[i] = run_at(first + recording.slots(), i);
-      }
-      KEYFOLD_UNROLL
-      for (int i = 0; i < slots_per_thread; ++i) {
-        keep_here(products[i]);
-        sum = first + (i * team.size()) < task.overflow ? Arithmetic::add(sum, products[i]) : sum;
-      }
-    }
-    const auto join = [](Value& x, const Value& y) { x = Arithmetic::add(x, y); };
-    for (int bit = 1; bit < lanes::width; bit *= 2) {
-      join(sum, lanes::from(sum, lanes::rank() ^ bit));
-    }
-    sum = team.combine(sum, join);
-    if (team.rank() == 0) {
-      last = sum;
-    }
   }
 };
 

@@ -50,7 +50,7 @@ struct RowCounter {
     const Index words = Bitmap::words_in(shape.span);
     const int window = (memory.left() - Bitmap::fixed_bytes) / Bitmap::count_bytes;
     const bool bitmap_fits =
-        words <= static_cast<Index>(window * (Worker::is_team ? most_windows : 1));
+        words <= static_cast<Index>(window) * (Worker::is_team ? most_windows : 1);
 
     const Forecast<Index> forecast(operands.b, findings);
     const auto tiles = forecast.usable(tiled);

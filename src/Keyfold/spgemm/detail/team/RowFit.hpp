@@ -67,7 +67,7 @@ struct RowFit {
     if (words() > static_cast<Index>(most) && hashmap_fits(bytes, 0)) {
       return Method::hashmap;
     }
-    return words() <= static_cast<Index>(most * most_windows) ? Method::bitmap : Method::none;
+    return words() <= static_cast<Index>(most) * most_windows ? Method::bitmap : Method::none;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index words() const {

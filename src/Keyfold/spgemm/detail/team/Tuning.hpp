@@ -89,6 +89,9 @@ inline constexpr int least_team_length = 1 << 13;
 /// The products that a thread replays, all in registers.
 inline constexpr int slots_per_thread = 8;
 
+/// A team that replayed more products of one entry than this would be left running alone.
+inline constexpr int long_entry = 8192;
+
 /// Each window of a bitmap walks the row again; past this many, global memory is faster.
 inline constexpr int most_windows = 8;
 
