@@ -31,8 +31,8 @@ struct EngineMultiplier {
 
   static Listing once(const Listing& A, const Listing& B) {
     Workspace<Memory> workspace;
-    const Matrix a = on_device<Matrix>(A, factor(1, 2));
-    const Matrix b = on_device<Matrix>(B, factor(3, 1));
+    const auto a = on_device<Matrix>(A, factor(1, 2));
+    const auto b = on_device<Matrix>(B, factor(3, 1));
     return listing_of(
         Engine::template multiply<PlusTimes>(Exec{}, a, b, detail::NoMask{}, {}, workspace),
         factor(1, 2) * factor(3, 1));
@@ -45,9 +45,9 @@ struct EngineMultiplier {
                                      is_team ? for_team_engine(options) : options);
     const Matrix C(A.rows, B.columns, plan.row_map(), plan.entries(),
                    typename Matrix::values_type("C", plan.entries().size()));
-    const Matrix b = on_device<Matrix>(B, factor(3, 1));
+    const auto b = on_device<Matrix>(B, factor(3, 1));
     for (const Value scale : {factor(5, 0), factor(1, 2)}) {
-      const Matrix a = on_device<Matrix>(A, scale);
+      const auto a = on_device<Matrix>(A, scale);
       plan.template numeric<PlusTimes>(exec, a.values().data(), b.values().data(),
                                        C.values().data());
       exec.fence();

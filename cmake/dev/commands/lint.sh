@@ -5,11 +5,12 @@ source "${BASH_SOURCE[0]%/*}/../conda.sh"
 
 install_peer_headers() {
   conda_install "$deps/peer-headers" --no-deps mkl-include graphblas libcusparse-dev \
-    cuda-{cudart,crt}-dev_linux-64=13.0
+    cuda-{cudart-dev,crt-dev,cccl}_linux-64=13.0
 }
 
 set_up_tests
 install_packages clang-format-19 clang-tidy-19 libomp-19-dev libbenchmark-dev shellcheck jq
+once install_peer_headers
 configure lint -march=native -DKeyfold_ENABLE_{EXAMPLES,TESTS,BENCHMARKS}=ON -DCMAKE_UNITY_BUILD=OFF
 
 status=0
@@ -25,7 +26,6 @@ else
   mapfile -t files < <(jq -r '.[].file' "$builds/lint/compile_commands.json" |
     grep -vF "$builds/lint/" | sort -u)
   # These take the flags of their neighbours, and the peers' headers.
-  once install_peer_headers
   files+=(perf_tests/spgemm/contenders/{Cusparse,GraphBlas,Mkl}.cpp)
 fi
 headers=("$deps"/peer-headers/{include{,/suitesparse},targets/*/include})

@@ -3,6 +3,7 @@
 #include "Galerkin.hpp"
 
 #include <tuple>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -91,7 +92,7 @@ class Reuse : public Contender, Arguments {
 /// The two operations of cuSPARSE's older interface, which has only 32-bit indices.
 class Narrow : public Contender {
  public:
-  Narrow(const Csr& A, const Csr& B) : a(A), b(B) {
+  Narrow(Csr A, Csr B) : a(std::move(A)), b(std::move(B)) {
     if (sizeof(Index) != sizeof(int)) throw std::runtime_error("it has no 64-bit indices");
   }
 
@@ -134,7 +135,8 @@ class Add : public Narrow {
   }
 
   void run() override {
-    constexpr int which = value_type == CUDA_R_32F ? 0 : value_type == CUDA_R_64F ? 1 : 2;
+    constexpr int real = value_type == CUDA_R_32F ? 0 : 1;
+    constexpr int which = value_type == CUDA_C_64F ? 2 : real;
     using Scalar = std::tuple_element_t<which, std::tuple<float, double, cuDoubleComplex>>;
     const auto measure =
         std::get<which>(std::tuple(cusparseScsrgeam2_bufferSizeExt, cusparseDcsrgeam2_bufferSizeExt,

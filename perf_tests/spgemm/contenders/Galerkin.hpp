@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -18,7 +19,7 @@ enum class Order : std::uint8_t { left_first, right_first };
 template <Phase phase, Order order, class Transpose, class Inner, class Outer>
 class Galerkin : public Contender {
  public:
-  Galerkin(const Csr& A, const Csr& P) : a_(A), p_(P), transpose_(P, P) {
+  Galerkin(Csr A, const Csr& P) : a_(std::move(A)), p_(P), transpose_(P, P) {
     if (phase == Phase::reuse) form();
   }
 

@@ -35,6 +35,8 @@ Matrix make_matrix(GrB_Index rows, GrB_Index columns) {
   return Matrix(matrix);
 }
 
+// NOLINTBEGIN(cppcoreguidelines-no-malloc,cppcoreguidelines-owning-memory)
+
 /// A copy for GraphBLAS to own, and so from malloc.
 template <class To, class From>
 To* give(const Array<From>& from) {
@@ -52,6 +54,8 @@ Array<To> take(From* from, std::size_t size) {
   std::free(from);
   return to;
 }
+
+// NOLINTEND(cppcoreguidelines-no-malloc,cppcoreguidelines-owning-memory)
 
 /// M in GraphBLAS's own format, with its rows sorted before the clock starts.
 Matrix convert(const Csr& M) {

@@ -4,6 +4,7 @@
 #include <mkl_spblas.h>
 
 #include <stdexcept>
+#include <tuple>
 #include <type_traits>
 
 namespace bench {
@@ -11,34 +12,21 @@ namespace {
 
 static_assert(std::is_same_v<Index, MKL_INT>);
 
-/// MKL's names for one type of value.
-template <class T>
-struct Api;
-template <>
-struct Api<float> {
-  using Scalar = float;
-  static constexpr auto create = mkl_sparse_s_create_csr;
-  static constexpr auto expose = mkl_sparse_s_export_csr;
-  static constexpr auto add = mkl_sparse_s_add;
-  static constexpr Scalar factor{add_factor};
-};
-template <>
-struct Api<double> {
-  using Scalar = double;
-  static constexpr auto create = mkl_sparse_d_create_csr;
-  static constexpr auto expose = mkl_sparse_d_export_csr;
-  static constexpr auto add = mkl_sparse_d_add;
-  static constexpr Scalar factor{add_factor};
-};
-template <>
-struct Api<Complex> {
-  using Scalar = MKL_Complex16;
-  static constexpr auto create = mkl_sparse_z_create_csr;
-  static constexpr auto expose = mkl_sparse_z_export_csr;
-  static constexpr auto add = mkl_sparse_z_add;
-  static constexpr Scalar factor{add_factor, 0};
-};
-using Scalar = Api<Value>::Scalar;
+/// Whichever of its three items is for Value: float, double or complex.
+template <class... Item>
+constexpr auto for_value(Item... items) {
+  constexpr int real = std::is_same_v<Value, float> ? 0 : 1;
+  return std::get<std::is_same_v<Value, Complex> ? 2 : real>(std::tuple(items...));
+}
+
+constexpr auto create_csr =
+    for_value(mkl_sparse_s_create_csr, mkl_sparse_d_create_csr, mkl_sparse_z_create_csr);
+constexpr auto export_csr =
+    for_value(mkl_sparse_s_export_csr, mkl_sparse_d_export_csr, mkl_sparse_z_export_csr);
+constexpr auto sparse_add = for_value(mkl_sparse_s_add, mkl_sparse_d_add, mkl_sparse_z_add);
+constexpr auto factor =
+    for_value(float{add_factor}, double{add_factor}, MKL_Complex16{add_factor, 0});
+using Scalar = std::remove_const_t<decltype(factor)>;
 
 void require(sparse_status_t status) {
   if (status == SPARSE_STATUS_ALLOC_FAILED) throw std::runtime_error("out of memory");
@@ -52,9 +40,9 @@ using Matrix = std::unique_ptr<sparse_matrix, Destroy>;
 
 Matrix wrap(const Csr& M) {
   sparse_matrix_t matrix = nullptr;
-  require(Api<Value>::create(&matrix, SPARSE_INDEX_BASE_ZERO, M.rows, M.columns, M.row_map.data(),
-                             M.row_map.data() + 1, M.entries.data(),
-                             reinterpret_cast<Scalar*>(M.values.data())));
+  require(create_csr(&matrix, SPARSE_INDEX_BASE_ZERO, M.rows, M.columns, M.row_map.data(),
+                     M.row_map.data() + 1, M.entries.data(),
+                     reinterpret_cast<Scalar*>(M.values.data())));
   return Matrix(matrix);
 }
 
@@ -70,7 +58,7 @@ struct Product : Contender {
     Index* ends = nullptr;
     Index* entries = nullptr;
     Scalar* values = nullptr;
-    require(Api<Value>::expose(c.get(), &base, &rows, &columns, &begins, &ends, &entries, &values));
+    require(export_csr(c.get(), &base, &rows, &columns, &begins, &ends, &entries, &values));
     if (ends != begins + 1) throw std::runtime_error("the product has no single row map");
     return Csr::borrow(rows, columns, begins[rows], begins, entries,
                        reinterpret_cast<Value*>(values));
@@ -133,7 +121,7 @@ struct Transpose : Product {
 struct Add : Product {
   using Product::Product;
 
-  void run() override { make(Api<Value>::add, plain, a.get(), Api<Value>::factor, b.get()); }
+  void run() override { make(sparse_add, plain, a.get(), factor, b.get()); }
 };
 
 }  // namespace
