@@ -2,7 +2,6 @@
 
 #include "Galerkin.hpp"
 
-#include <tuple>
 #include <utility>
 
 namespace bench {
@@ -135,14 +134,10 @@ class Add : public Narrow {
   }
 
   void run() override {
-    constexpr int real = value_type == CUDA_R_32F ? 0 : 1;
-    constexpr int which = value_type == CUDA_C_64F ? 2 : real;
-    using Scalar = std::tuple_element_t<which, std::tuple<float, double, cuDoubleComplex>>;
-    const auto measure =
-        std::get<which>(std::tuple(cusparseScsrgeam2_bufferSizeExt, cusparseDcsrgeam2_bufferSizeExt,
-                                   cusparseZcsrgeam2_bufferSizeExt));
-    const auto fill =
-        std::get<which>(std::tuple(cusparseScsrgeam2, cusparseDcsrgeam2, cusparseZcsrgeam2));
+    using Scalar = decltype(for_value(float{}, double{}, cuDoubleComplex{}));
+    const auto measure = for_value(cusparseScsrgeam2_bufferSizeExt, cusparseDcsrgeam2_bufferSizeExt,
+                                   cusparseZcsrgeam2_bufferSizeExt);
+    const auto fill = for_value(cusparseScsrgeam2, cusparseDcsrgeam2, cusparseZcsrgeam2);
     const auto scalars = [](Value* values) { return reinterpret_cast<Scalar*>(values); };
 
     c = std::make_unique<Result>(a.rows, a.columns);

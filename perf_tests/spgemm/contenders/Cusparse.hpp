@@ -3,6 +3,7 @@
 // cuSPARSE's resources, with owners.
 
 #include "../Contender.hpp"
+#include "ForValue.hpp"
 
 // The reuse interface is deprecated, and has no successor.
 #define DISABLE_CUSPARSE_DEPRECATED
@@ -16,9 +17,7 @@ namespace bench::cusparse {
 
 inline constexpr cusparseIndexType_t index_type =
     sizeof(Index) == 4 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
-inline constexpr cudaDataType value_type = std::is_same_v<Value, float>    ? CUDA_R_32F
-                                           : std::is_same_v<Value, double> ? CUDA_R_64F
-                                                                           : CUDA_C_64F;
+inline constexpr cudaDataType value_type = for_value(CUDA_R_32F, CUDA_R_64F, CUDA_C_64F);
 inline constexpr cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
 inline constexpr cusparseSpGEMMAlg_t algorithm = CUSPARSE_SPGEMM_DEFAULT;
 

@@ -1,23 +1,17 @@
 #include "../Contender.hpp"
+#include "ForValue.hpp"
 #include "Galerkin.hpp"
 
 #include <mkl_spblas.h>
 
 #include <stdexcept>
-#include <tuple>
+
 #include <type_traits>
 
 namespace bench {
 namespace {
 
 static_assert(std::is_same_v<Index, MKL_INT>);
-
-/// Whichever of its three items is for Value: float, double or complex.
-template <class... Item>
-constexpr auto for_value(Item... items) {
-  constexpr int real = std::is_same_v<Value, float> ? 0 : 1;
-  return std::get<std::is_same_v<Value, Complex> ? 2 : real>(std::tuple(items...));
-}
 
 constexpr auto create_csr =
     for_value(mkl_sparse_s_create_csr, mkl_sparse_d_create_csr, mkl_sparse_z_create_csr);

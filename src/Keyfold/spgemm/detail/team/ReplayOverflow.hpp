@@ -40,7 +40,7 @@ struct FinishLongEntries {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     const Task<Offset> task = recording.tasks[recording.long_tasks[1 + (team.index() / teams)]];
-    const std::int64_t share = divide_up<std::int64_t>(task.overflow - long_entry, teams);
+    const auto share = divide_up<std::int64_t>(task.overflow - long_entry, teams);
     const std::int64_t first = long_entry + (team.index() % teams * share);
     const auto sum = sum_overflow(team, recording, values, task, first,
                                   Kokkos::min(first + share, task.overflow));
