@@ -11,3 +11,9 @@ conda_install() {
   rm -rf "$1"
   micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
 }
+
+# What clang-tidy needs to read the benchmark's peers.
+install_peer_headers() {
+  conda_install "$deps/peer-headers" --no-deps mkl-include graphblas libcusparse-dev \
+    cuda-{cudart-dev,crt-dev,cccl}_linux-64=13.0
+}

@@ -3,11 +3,6 @@
 source "${BASH_SOURCE[0]%/*}/../setup.sh"
 source "${BASH_SOURCE[0]%/*}/../conda.sh"
 
-install_peer_headers() {
-  conda_install "$deps/peer-headers" --no-deps mkl-include graphblas libcusparse-dev \
-    cuda-{cudart-dev,crt-dev,cccl}_linux-64=13.0
-}
-
 set_up_tests
 install_packages clang-format-19 clang-tidy-19 libomp-19-dev libbenchmark-dev shellcheck jq
 once install_peer_headers

@@ -25,7 +25,7 @@ KOKKOS_FORCEINLINE_FUNCTION T relaxed_load(const T* word) {
   }
 }
 
-/// Writes a word that other threads may be writing too. Kokkos' own store is an exchange on a GPU.
+/// Writes a word that other threads may be using. Kokkos' own store is an exchange on a GPU.
 template <std::integral T>
 KOKKOS_FORCEINLINE_FUNCTION void relaxed_store(T* word, T value) {
 #if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/backend/Atomics.hpp>
 #include <Keyfold/backend/Compiler.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -37,16 +38,6 @@ KOKKOS_FORCEINLINE_FUNCTION void release_fence() {
   asm volatile("fence.acq_rel.gpu;" : : : "memory");
 #else
   Kokkos::store_fence();
-#endif
-}
-
-/// Writes a word that other threads may be reading.
-template <std::unsigned_integral Word>
-KOKKOS_FORCEINLINE_FUNCTION void relaxed_store(Word* word, Word value) {
-#if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP)
-  *static_cast<volatile Word*>(word) = value;
-#else
-  Kokkos::atomic_store(word, value);
 #endif
 }
 
