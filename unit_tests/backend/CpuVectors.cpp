@@ -3,16 +3,19 @@
 #include <Keyfold/backend/cpu/Append.hpp>
 #include <Keyfold/backend/cpu/Complex.hpp>
 #include <Keyfold/backend/cpu/Flags.hpp>
+#include <Keyfold/backend/cpu/RankKeys.hpp>
 #include <Keyfold/backend/cpu/SortKeys.hpp>
 #include <Keyfold/spgemm/detail/RoundedProduct.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <set>
 #include <vector>
 
 namespace Keyfold::test {
@@ -34,6 +37,37 @@ TEMPLATE_TEST_CASE("the network sorts any number of keys", "[backend]", std::uin
     cpu::sort_keys(keys.data(), count);
     keys.resize(count);
     REQUIRE(keys == expected);
+  }
+}
+
+TEMPLATE_TEST_CASE("sorted keys give their distinct columns, and a move each", "[backend]",
+                   std::uint32_t, std::uint64_t) {
+  constexpr unsigned bits = 7;
+  constexpr int low = 1000;
+  constexpr cpu::Move first{300, 200};
+  Random random(1);
+  for (std::size_t count = 1; count <= 1U << bits; ++count) {
+    CAPTURE(count);
+    const std::int64_t spread = random.scale(std::int64_t{1} << (sizeof(TestType) == 4 ? 25 : 30));
+    std::vector<int> given(count);
+    std::vector<TestType> keys(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      given[i] = static_cast<int>(random.below(spread));
+      keys[i] = (static_cast<TestType>(given[i]) << bits) | i;
+    }
+    std::ranges::sort(keys);
+    keys.resize(count + cpu::rank_step);
+    std::vector<int> columns(count + 1, -1);
+    std::vector<cpu::Move> moves(count + cpu::rank_step);
+    const std::size_t distinct =
+        cpu::rank_keys(keys.data(), count, bits, low, columns.data(), first, moves.data());
+    REQUIRE(distinct == std::set(given.begin(), given.end()).size());
+    REQUIRE(columns[distinct] == -1);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t number = keys[i] % (1U << bits);
+      REQUIRE(moves[i].from == first.from + number);
+      REQUIRE(columns.at(moves[i].to - first.to) == low + given[number]);
+    }
   }
 }
 
@@ -75,6 +109,7 @@ TEST_CASE("raised flags are listed in order, and lowered", "[backend]") {
   std::vector<cpu::Flag> items(size);
   std::vector<cpu::Flag> groups(size / cpu::flag_step);
   const cpu::FlagSet flags{items.data(), groups.data()};
+  const bool grouped = GENERATE(true, false);
   Random random(1);
   for (const int one_in : {1, 2, 5, 60, 3000}) {
     std::vector<std::uint32_t> expected;
@@ -82,9 +117,12 @@ TEST_CASE("raised flags are listed in order, and lowered", "[backend]") {
       if (random.one_in(one_in)) expected.push_back(item);
     }
     for (const std::uint32_t item : expected) flags.raise(item);
+    if (!grouped) std::ranges::fill(groups, cpu::Flag::lowered);
     std::vector<std::uint32_t> list(expected.size() + cpu::list_overrun);
     std::vector<std::uint32_t> group_list(groups.size() + cpu::list_overrun);
-    list.resize(flags.take(size, list.data(), group_list.data()) - list.data());
+    const std::uint32_t* end = grouped ? flags.take(size, list.data(), group_list.data())
+                                       : flags.take<false>(size, list.data(), group_list.data());
+    list.resize(end - list.data());
     CHECK(list == expected);
     CHECK(std::ranges::count(items, cpu::Flag::raised) == 0);
     CHECK(std::ranges::count(groups, cpu::Flag::raised) == 0);

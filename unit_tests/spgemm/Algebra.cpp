@@ -90,6 +90,21 @@ TEST_CASE("Galerkin products equal the serial reference", "[spgemm][property]") 
         reference_product(R, ap));
 }
 
+TEST_CASE("a reproducible Galerkin product has the bits of (R·A)·P", "[spgemm][property]") {
+  Random random(GENERATE(range(0, 4)));
+  Listing A = random_matrix(random, 200, 200, {2, 8});
+  Listing P = random_matrix(random, 200, 30, {1, 4});
+  for (Listing* listing : {&A, &P}) {
+    for (auto& entry : listing->entries)
+      entry.value += 1.0 / static_cast<double>(3 + random.below(9));
+  }
+  const Listing expected = reference_product(reference_product(reference_transpose(P), A), P);
+  const SpgemmOptions options{.reproducible = true};
+  CHECK(listing_of(galerkin(Exec{}, matrix(A), matrix(P), options)) == expected);
+  CHECK(listing_of(result_of(GalerkinPlan(Exec{}, matrix(A), matrix(P), options), matrix(A),
+                             matrix(P))) == expected);
+}
+
 TEST_CASE("a Jacobi product needs no stored diagonal", "[spgemm]") {
   const Matrix I = matrix(identity(2));
   CHECK(listing_of(jacobi(Exec{}, matrix(by_rows(2, {{{1, 1}}, {{0, 1}}})), I, 0.5, I.values())) ==

@@ -2,10 +2,13 @@
 
 #include "support/Random.hpp"
 
+#include <Keyfold/spgemm/Spgemm.hpp>
+
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <vector>
@@ -22,6 +25,16 @@ struct Shortest {
   using Add = Min;
 
   KOKKOS_FUNCTION static double multiply(double a, double b) { return a + b; }
+};
+
+struct Counting {
+  using Add = Sum;
+  static inline std::atomic<int> terms = 0;  // NOLINT(*-non-const-global-variables)
+
+  KOKKOS_FUNCTION static double multiply(double a, double b) {
+    KOKKOS_IF_ON_HOST((++terms;))
+    return a * b;
+  }
 };
 
 /// `length` columns from `first` on, `stride` apart.
@@ -95,6 +108,25 @@ TEST_CASE("a row is sorted up to the size of the buffers, and hashed past it", "
   const Listing B = by_rows(huge, {strided(half, 1 << 20), strided(half + excess, 1 << 19)});
   CHECK(census_of(ones(1, 2), B).filled[excess > 0 ? RowClass::hashed : RowClass::sorted] == 1);
   check_on_host(ones(1, 2), B);
+}
+
+TEST_CASE("a long row over short rows of B, with a few long ones", "[spgemm][host]") {
+  std::vector<Row> b;
+  for (std::int64_t k = 0; k < 3000; ++k)
+    b.push_back(strided(k % 500 == 7 ? 2500 : k % 6, 1 + (k % 2), k % 900));
+  check_on_host(ones(2, 3000), by_rows(7000, b));
+}
+
+TEST_CASE("a user's semiring is not asked for a term that a mask drops", "[spgemm][host][mask]") {
+  const auto full = on_host(ones(20, 20));
+  const auto diagonal = on_host(identity(20));
+  const bool complemented = GENERATE(true, false);
+  Counting::terms = 0;
+  const auto C =
+      spgemm<Counting>(HostExec{}, full, full, complemented ? not_in(diagonal) : only_in(diagonal));
+  CHECK(C.nnz() == (complemented ? 380 : 20));
+  CHECK(Counting::terms == 20 * C.nnz());
+  for (const auto& entry : entries_of(C)) CHECK(entry.value == 20);
 }
 
 TEST_CASE("keys on both sides of 32 and of 64 bits", "[spgemm][host]") {

@@ -94,6 +94,7 @@ TEST_CASE("all work is labelled, and on the caller's instance", "[spgemm][tools]
     static_cast<void>(spgemm(exec, A, A, not_in(I)));
     static_cast<void>(add(exec, 1, A, 1, I));
     static_cast<void>(jacobi(exec, A, I, 1, I.values()));
+    static_cast<void>(galerkin(exec, I, I));
     const GalerkinPlan plan(exec, A, I);
     const Matrix C = plan.make_result(exec);
     plan.numeric(exec, A, I, C);

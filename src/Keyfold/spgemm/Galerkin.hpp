@@ -3,31 +3,34 @@
 #include <Keyfold/sparse/PlannedResult.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>
+#include <Keyfold/spgemm/detail/host/FusedProduct.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
+#include <utility>
 
 namespace Keyfold {
 namespace detail {
 
-/// The two products of R·A·P. Their order follows from A alone, so it is the same on every backend.
+/// The two products of R·A·P.
 struct GalerkinSteps {
-  /// With longer rows in A, R·A is the faster start: it has the coarse grid's few rows.
+  /// On a GPU, A·P is the faster start if A's rows are shorter than this, or if R's are too few to
+  /// go round, at so many threads to each.
   static constexpr std::size_t short_row = 20;
+  static constexpr int threads_per_row = 256;
 
-  bool ap_first;
+  bool ap_first = false;
   SpgemmOptions with_r;
   SpgemmOptions with_p;
   Extents result;
 
-  template <SparseMatrix Matrix>
-  GalerkinSteps(const Matrix& R, const Matrix& A, const Matrix& P, const SpgemmOptions& options)
-      : ap_first(extents_of(A).nnz / short_row < extents_of(A).rows),
-        with_r(options),
-        with_p(options) {
+  template <class ExecutionSpace, SparseMatrix Matrix>
+  GalerkinSteps(const ExecutionSpace& exec, const Matrix& R, const Matrix& A, const Matrix& P,
+                const SpgemmOptions& options)
+      : with_r(options), with_p(options) {
     with_r.op_b = with_p.op_a = Operation::none;
     const Extents r = extents_of(R, options.op_a);
     const Extents a = extents_of(A);
@@ -38,6 +41,11 @@ struct GalerkinSteps {
                                   ", but each needs as many columns as the next has rows");
     }
     result = {r.rows, p.columns};
+    // Reproducible sums need the CPU's order.
+    if (!is_cpu<ExecutionSpace> && !options.reproducible) {
+      ap_first =
+          a.nnz / short_row < a.rows || std::cmp_less(r.rows, exec.concurrency() / threads_per_row);
+    }
   }
 };
 
@@ -59,7 +67,17 @@ template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
 [[nodiscard]] Matrix galerkin(const ExecutionSpace& exec, const Matrix& R, const Matrix& A,
                               const Matrix& P, const SpgemmOptions& options = {}) {
   const Kokkos::Profiling::ScopedRegion region("Keyfold::galerkin");
-  const detail::GalerkinSteps steps(R, A, P, options);
+  const detail::GalerkinSteps steps(exec, R, A, P, options);
+  if constexpr (detail::is_cpu<ExecutionSpace>) {
+    if (!options.workspace_bytes) {
+      const Matrix r = detail::apply(exec, options.op_a, "Keyfold::galerkin: R", R);
+      const Matrix p = detail::apply(exec, options.op_b, "Keyfold::galerkin: P", P);
+      using Fused = detail::host::FusedProduct<ExecutionSpace, Matrix>;
+      if (const auto C = Fused::multiply(exec, r, A, p, exec.concurrency())) {
+        return *C;
+      }
+    }
+  }
   Workspace<typename Matrix::memory_space> workspace;
   const Matrix partial = steps.ap_first ? spgemm(exec, A, P, workspace, steps.with_p)
                                         : spgemm(exec, R, A, workspace, steps.with_r);
@@ -83,7 +101,7 @@ class GalerkinPlan : public PlannedResult<Matrix> {
  public:
   GalerkinPlan(const ExecutionSpace& exec, const Matrix& R, const Matrix& A, const Matrix& P,
                const SpgemmOptions& options = {})
-      : GalerkinPlan(detail::GalerkinSteps(R, A, P, options), exec, R, A, P) {}
+      : GalerkinPlan(detail::GalerkinSteps(exec, R, A, P, options), exec, R, A, P) {}
 
   GalerkinPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& P,
                const SpgemmOptions& options = {})

@@ -94,13 +94,21 @@ struct FlagSet {
     groups[item / flag_step] = Flag::raised;
   }
 
-  /// Lists the raised items, which are all below `bound`, in order, and lowers them.
-  /// Returns the end of the list.
-  /// `group_list` is working memory, with room for the groups that have any.
+  /// Lists the raised items, which are all below `bound`, in order, and lowers them. Returns the
+  /// end of the list. `group_list` is working memory, with room for the groups that have any.
+  /// Unless `Grouped`, only the items have been raised, and it reads them all.
+  template <bool Grouped = true>
   std::uint32_t* take(std::size_t bound, std::uint32_t* list, std::uint32_t* group_list) const {
     std::uint32_t* end = group_list;
-    for (std::size_t first = 0; first * flag_step < bound; first += flag_step) {
-      if (raised_flags(groups + first) != 0) end = take_step(groups, first, end);
+    if constexpr (Grouped) {
+      for (std::size_t first = 0; first * flag_step < bound; first += flag_step) {
+        if (raised_flags(groups + first) != 0) end = take_step(groups, first, end);
+      }
+    } else {
+      for (std::size_t group = 0; group * flag_step < bound; ++group) {
+        *end = static_cast<std::uint32_t>(group);
+        end += raised_flags(items + (group * flag_step)) != 0;
+      }
     }
     Flag* const flags = items;
     for (const std::uint32_t* group = group_list; group < end; ++group) {

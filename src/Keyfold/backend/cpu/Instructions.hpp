@@ -82,6 +82,15 @@ KEYFOLD_ALWAYS_INLINE void prefetch(const T* begin, const T* end) {
   for (std::size_t at = 0; at < (end - begin) * sizeof(T); at += cache_line) prefetch(bytes + at);
 }
 
+/// Keeps the loop that updates `value` from being vectorised, where that would take gathers, which
+/// are slower than single loads.
+template <class T>
+KEYFOLD_ALWAYS_INLINE void keep_scalar([[maybe_unused]] T& value) {
+#ifdef KEYFOLD_VECTOR_TYPES
+  asm("" : "+r"(value));
+#endif
+}
+
 /// The least and the largest of `count` items, one at least, in a loop that vectorises.
 template <class T>
 std::pair<T, T> bounds_of(const T* items, std::size_t count) {

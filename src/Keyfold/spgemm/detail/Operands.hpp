@@ -3,9 +3,11 @@
 #include <Keyfold/sparse/CsrMatrix.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
 #include <Keyfold/spgemm/Options.hpp>
+#include <Keyfold/spgemm/Semirings.hpp>
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
 #include <cstddef>
 
 namespace Keyfold::detail {
@@ -48,6 +50,16 @@ struct NoArithmetic {
 
   Value* c = nullptr;
 };
+
+/// Whether terms cost less to form than to test against a complemented mask, and cannot overflow.
+template <class Math>
+inline constexpr bool has_cheap_terms = false;
+
+template <class Value, class Semiring>
+inline constexpr bool has_cheap_terms<Arithmetic<Value, Semiring>> =
+    std::same_as<Semiring, OrAnd> || std::same_as<Semiring, PlusPair> ||
+    (std::floating_point<Value> &&
+     (std::same_as<Semiring, PlusTimes> || std::same_as<Semiring, MinPlus>));
 
 /// The memory of a matrix of this type and size.
 template <SparseMatrix Matrix>

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace Keyfold::detail::host {
 
@@ -27,6 +28,8 @@ enum class RowClass : std::uint8_t { copied, sorted, dense, tiled, windowed, has
 template <class Value, class Index, class Offset>
 class Accumulators {
   using Sorted = SortedSet<Value, Index, Offset>;
+  using Dense = DenseSet<Value, Index, Offset>;
+  using Tiled = TiledSet<Value, Index, Offset>;
   using Arrays = DenseArrays<Value>;
 
  public:
@@ -51,17 +54,37 @@ class Accumulators {
 
   [[nodiscard]] RowClass class_to_fill(Row& row, std::size_t nnz) const {
     if (is_copy(row)) return RowClass::copied;
-    if (row.products <= sorted_vectors * cpu::sorted_lanes() &&
-        row.products < least_dense_products_per_entry * nnz) {
+    if (suits_sorting(row, 1, nnz)) {
       if (Sorted::template can_take<std::uint32_t>(row.products, row.span())) {
         return RowClass::sorted;
       }
       survey(row);
       return sparse_class(row);
     }
-    const std::uint64_t most = most_dense_span(row, Arrays::bytes_to_fill);
-    if (row.span() > std::min(most, cheap_span_per_product * row.products)) survey(row);
-    return class_by_span(row, most, Arrays::bytes_to_fill);
+    return class_for_many_terms(row);
+  }
+
+  /// The accumulator that counts these gathered rows in one call, if that suits them.
+  [[nodiscard]] std::optional<Dense> to_count_together(Row& rows) {
+    if (!rows.gathered || rows.products == 0) return std::nullopt;
+    const std::uint64_t most = cached_span(sizeof(Place));
+    if (rows.span() > most && !problem_->factors.scattered) survey(rows);
+    return rows.span() <= most ? std::optional(dense()) : std::nullopt;
+  }
+
+  /// Likewise for a single row, whose columns it can then tell.
+  [[nodiscard]] std::optional<Dense> to_count_densely(Row& row) {
+    return row.products > 0 && class_to_count(row) == RowClass::dense ? std::optional(dense())
+                                                                      : std::nullopt;
+  }
+
+  /// Likewise to fill `count` rows of `nnz` entries together, or null.
+  [[nodiscard]] const Sorted* to_fill_together(Row& rows, std::size_t count,
+                                               std::size_t nnz) const {
+    if (!rows.gathered || rows.end - rows.begin <= count || !suits_sorting(rows, count, nnz))
+      return nullptr;
+    if (!Sorted::template can_take<std::uint32_t>(rows.products, rows.span())) survey(rows);
+    return Sorted::can_take(rows.products, rows.span()) ? &sorted_ : nullptr;
   }
 
   /// Whether the row is summed faster by B's tiles than by a list that is not packed.
@@ -91,7 +114,30 @@ class Accumulators {
     with(kind, [&](const auto& set) { static_cast<void>(set.sum(row, out, values)); });
   }
 
+  /// Sums a row that has not been counted, and returns its number of entries. `out` has room for
+  /// one for each of its products or columns. Gives too_many if the row would need a hashmap.
+  template <class Math>
+  [[nodiscard]] std::size_t sum_uncounted(Row& row, Output<Index> out, const Math& values) {
+    if (row.products == 0) return 0;
+    switch (class_for_many_terms(row)) {
+      case RowClass::dense:
+        return dense().sum(row, out, values);
+      case RowClass::tiled:
+        return Tiled{problem_, dense()}.sum(row, out, values);
+      case RowClass::sorted:
+        return sorted_.sum(row, out, values);
+      default:
+        return too_many;
+    }
+  }
+
  private:
+  [[nodiscard]] RowClass class_for_many_terms(Row& row) const {
+    const std::uint64_t most = most_dense_span(row, Arrays::bytes_to_fill);
+    if (row.span() > std::min(most, cheap_span_per_product * row.products)) survey(row);
+    return class_by_span(row, most, Arrays::bytes_to_fill);
+  }
+
   void survey(Row& row) const {
     if (!row.gathered) {
       row = problem_->factors.surveyed(row);
@@ -103,6 +149,13 @@ class Accumulators {
     row.high = static_cast<std::uint64_t>(most) + 1;
   }
 
+  static bool suits_sorting(const Row& rows, std::size_t count, std::size_t nnz) {
+    return rows.products <= count * sorted_vectors * cpu::sorted_lanes() &&
+           rows.products < least_dense_products_per_entry * nnz;
+  }
+
+  Dense dense() { return {products_, &arrays_}; }
+
   [[nodiscard]] bool is_copy(const Row& row) const {
     return row.end - row.begin == 1 && problem_->factors.b_is_sorted &&
            row.products < Problem<Index, Offset>::countless;
@@ -113,7 +166,7 @@ class Accumulators {
   }
 
   WindowedSet<Value, Index, Offset> windowed(std::size_t column_bytes) {
-    return {{products_, &arrays_}, cached_span(column_bytes)};
+    return {dense(), cached_span(column_bytes)};
   }
 
   /// Searching a row of B for a window costs about as much as hashing and sorting a product.
@@ -143,7 +196,6 @@ class Accumulators {
 
   template <class Visit>
   auto with(RowClass kind, const Visit& use) {
-    const DenseSet<Value, Index, Offset> dense{products_, &arrays_};
     switch (kind) {
       case RowClass::copied:
         return use(CopiedSet<Value, Index, Offset>{products_});
@@ -153,9 +205,9 @@ class Accumulators {
       case RowClass::hashed:
         return use(hashed_);
       case RowClass::tiled:
-        return use(TiledSet<Value, Index, Offset>{problem_, dense});
+        return use(Tiled{problem_, dense()});
       default:
-        return use(dense);
+        return use(dense());
     }
   }
 

@@ -8,9 +8,11 @@
 #include <Keyfold/spgemm/detail/host/Tuning.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 namespace Keyfold::detail::host {
 
@@ -53,23 +55,29 @@ inline Totals sum_of(std::span<const Totals> parts) {
   return sum;
 }
 
-/// Counts each row's products.
+/// Counts each row's products, as differences of a running sum: a loop for each short row would be
+/// mispredicted.
 template <class Index, class Offset>
 struct WeighRows {
   Problem<Index, Offset> problem;
   std::span<Totals> parts;
 
   void operator()(std::int64_t part) const {
-    const auto& a = problem.factors.a;
-    const auto [first, last] = rows_of_part(a, part, std::ssize(parts));
+    const auto a = problem.factors.a;
+    const auto b = problem.factors.b;
+    auto [i, last] = rows_of_part(a, part, std::ssize(parts));
     Totals sum;
-    for (Index i = first; i < last; ++i) {
-      Row row{static_cast<std::size_t>(a.row_map[i]), static_cast<std::size_t>(a.row_map[i + 1])};
-      std::int64_t products = 0;
-      problem.factors.for_each_segment(
-          row, [&](std::size_t, std::int64_t from, std::int64_t to) { products += to - from; });
-      row.products = problem.products[i] = std::min<std::int64_t>(products, problem.countless);
-      sum.add({products, weight_of(row), products});
+    std::array<std::int64_t, weighed_entries + 1> running{};
+    for (std::size_t at = i < last ? a.begin(i) : 0; i < last; at += weighed_entries) {
+      const std::size_t count = std::min(weighed_entries, a.begin(last) - at);
+      std::int64_t total = running[0] = running[weighed_entries];
+      cpu::unrolled(count,
+                    [&](std::size_t j) { running[j + 1] = total += b.length(a.entries[at + j]); });
+      for (; i < last && std::cmp_less_equal(a.end(i), at + count); ++i) {
+        const std::int64_t products = running[a.end(i) - at] - sum.products;
+        problem.products[i] = std::min<std::int64_t>(products, problem.countless);
+        sum.add({products, weight_of(problem.row(i)), products});
+      }
     }
     parts[part] = sum;
   }

@@ -17,14 +17,22 @@ struct Capacities {
   std::size_t hashmap = 0;     ///< the slots in the hashmap
   bool tiled = false;          ///< whether B has tiles
   bool masked = false;
+  bool fused = false;      ///< for one of the two halves of a fused product, which make no lists
+  bool holds_row = false;  ///< whether there is room for a row that is not C's
 
   /// `count` for an array that only filling needs.
   [[nodiscard]] std::size_t to_fill(std::size_t count) const { return widest > 0 ? count : 0; }
 
+  /// The most products in the buffers: those of a block, or of a row.
+  [[nodiscard]] std::size_t gathered() const {
+    return std::min<std::size_t>(
+        products, std::clamp<std::uint64_t>(longest, block_products, gathered_products));
+  }
+
   /// The longest list of places that a thread holds: that of any block, up to a limit.
   [[nodiscard]] std::size_t places() const {
     const std::uint64_t block = std::max((most_period * longest) + stride_products, block_products);
-    return masked ? 0 : to_fill(std::min<std::uint64_t>({block, products, held_places}));
+    return masked || fused ? 0 : to_fill(std::min<std::uint64_t>({block, products, held_places}));
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/sparse/detail/Checks.hpp>
 #include <Keyfold/spgemm/detail/Contract.hpp>
 #include <Keyfold/spgemm/detail/host/Problem.hpp>
 #include <Keyfold/spgemm/detail/host/Task.hpp>
@@ -8,6 +9,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
 
 namespace Keyfold::detail::host {
 
@@ -65,17 +70,20 @@ struct CountRows {
   struct Count {
     std::size_t nnz = 0;
     std::size_t widest = 0;  ///< of the rows that an accumulator has to hold
+
+    void add(const Count& more) { *this = {nnz + more.nnz, std::max(widest, more.widest)}; }
   };
 
   template <class Tools>
   Count count(Tools& tools, [[maybe_unused]] std::size_t i, Row& row) const {
-    std::size_t hits = 0;
     if constexpr (is_mask<Mask>) {
-      hits = mask.find(tools, i, row);
-      if (!mask.complemented) return {hits, 0};
+      if (!mask.complemented) return {mask.find(tools, i, row), 0};
+      const auto [all, hits] = mask.count_and_find(tools, i, row);
+      return {all - hits, all};
+    } else {
+      const std::size_t all = tools.accumulators.count(row);
+      return {all, all};
     }
-    const std::size_t all = tools.accumulators.count(row);
-    return {all - hits, all};
   }
 
   template <class Tools>
@@ -83,10 +91,10 @@ struct CountRows {
     const auto& problem = tools.problem;
     auto* lengths = problem.row_map + 1;
     Count total;
-    const auto visit = [&](std::size_t i, Row& row) {
+    const auto count_row = [&](std::size_t i, Row& row) {
       const Count one = count(tools, i, row);
       lengths[i] = one.nnz;
-      total = {total.nnz + one.nnz, std::max(total.widest, one.widest)};
+      total.add(one);
     };
     mark_runs(problem, task);
     for (std::size_t first = task.first; first < task.last && total.widest != too_many;) {
@@ -94,9 +102,16 @@ struct CountRows {
       const std::size_t period = problem.period(task, first);
       const std::size_t counted = period > 0 ? first + period : last;
       if constexpr (is_mask<Mask>) {
-        tools.for_each_row(task, first, counted, visit);
+        tools.for_each_row(task, first, counted, std::nullopt, count_row);
       } else {
-        tools.for_each_row(task, first, counted, visit, tools.products.columns());
+        Row all = tools.together(task, first, counted, tools.products.columns());
+        if (const auto dense = tools.accumulators.to_count_together(all)) {
+          dense->count_each(all, problem.counts(first, counted), lengths + first);
+          for (const std::size_t nnz : std::span(lengths + first, lengths + counted))
+            total.add({nnz, nnz});
+        } else {
+          tools.for_each_row(task, first, counted, all.gathered, count_row);
+        }
       }
       for (std::size_t i = counted; i < last; ++i) total.nnz += lengths[i] = lengths[i - period];
       first = last;
@@ -104,6 +119,15 @@ struct CountRows {
     return total;
   }
 };
+
+/// Gives counted tasks their offsets, and returns nnz(C). Throws if that passes `Offset`.
+template <class Offset>
+std::size_t place_tasks(std::span<Task> tasks) {
+  std::size_t nnz = 0;
+  for (Task& task : tasks) task.offset = std::exchange(nnz, nnz + task.nnz);
+  check_nnz_fits<Offset>(static_cast<std::int64_t>(nnz));
+  return nnz;
+}
 
 /// Turns the lengths of a task's rows into offsets.
 struct SumLengths {

@@ -67,27 +67,18 @@ class CountedProduct {
   /// The capacities of a worker whose dense arrays take `bytes`, at `column_bytes` a column.
   [[nodiscard]] Capacities capacities(std::size_t bytes, std::size_t column_bytes) const {
     if (masked_) column_bytes += sizeof(typename Probe<Index, Offset>::Slot);
-    return {
-        .products = static_cast<std::size_t>(prepared_.totals.products),
-        .longest = static_cast<std::size_t>(prepared_.totals.longest),
-        .dense_span = std::min<std::uint64_t>({columns(), bytes / column_bytes, Dense::most_span}),
-        .tiled = crew_.problem.pattern_tiles.lists != nullptr,
-        .masked = masked_};
+    return {.products = static_cast<std::size_t>(prepared_.totals.products),
+            .longest = static_cast<std::size_t>(prepared_.totals.longest),
+            .dense_span = Dense::span_for(columns(), bytes / column_bytes),
+            .tiled = crew_.problem.pattern_tiles.lists != nullptr,
+            .masked = masked_,
+            .holds_row = masked_};
   }
 
-  /// Gives the crew scratch memory: within the workspace's limit, and within the memory of the
-  /// matrices if any crew can do with that.
   template <class Size>
   void equip(const ExecutionSpace& exec, Memory& workspace, std::size_t matrix_bytes,
              const Size& size) {
-    const std::size_t allowed = workspace.room_for(scratch_buffer);
-    const std::size_t held = std::min(workspace.limit() - allowed, matrix_bytes / 2);
-    const std::size_t modest = std::max(matrix_bytes - held, most_workers_ * least_scratch_bytes);
-    const auto fits = [&](std::size_t room) {
-      return crew_.fit(room, most_workers_, matrix_bytes / dense_fraction, size);
-    };
-    if (!fits(std::min(modest, allowed))) fits(allowed);
-    crew_.memory = workspace.reserve(exec, scratch_buffer, crew_.workers * crew_.bytes_each);
+    crew_.equip(exec, workspace, scratch_buffer, most_workers_, matrix_bytes, size);
   }
 
   /// Each round doubles the hashmaps, and counts the tasks that they were too small for.
@@ -109,8 +100,7 @@ class CountedProduct {
   }
 
   void sum_lengths(const ExecutionSpace& exec) {
-    for (Task& task : crew_.tasks) task.offset = std::exchange(nnz_, nnz_ + task.nnz);
-    check_nnz_fits<Offset>(static_cast<std::int64_t>(nnz_));
+    nnz_ = place_tasks<Offset>(crew_.tasks);
     row_map_(0) = 0;
     for (const Task& task : crew_.tasks) {
       if (task.piece) row_map_(task.last) = static_cast<Offset>(task.offset + task.nnz);

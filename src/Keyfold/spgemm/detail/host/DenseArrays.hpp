@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace Keyfold::detail::host {
 
@@ -70,14 +71,22 @@ class DenseArrays {
   DenseArrays(const Capacities& capacities, Scratch& scratch)
       : DenseArrays(capacities, capacities.dense_span + Window::most_margin, scratch) {}
 
-  /// A stamp that is larger than any in the marks, which therefore are seldom cleared.
-  Place next_stamp() {
-    if (++stamp_ == 0) {
-      marks.forget();
-      stamp_ = 1;
-    }
-    return stamp_;
+  /// The span of arrays for B's `columns`, with room for `most`.
+  static std::size_t span_for(std::uint64_t columns, std::size_t most) {
+    return std::min<std::uint64_t>({columns, most, most_span});
   }
+
+  /// The first of `count` stamps that are larger than any in the marks, which therefore are seldom
+  /// cleared.
+  Place next_stamps(std::size_t count) {
+    if (stamp_ + count >= most_places_apart) {
+      marks.forget();
+      stamp_ = 0;
+    }
+    return static_cast<Place>(std::exchange(stamp_, stamp_ + count) + 1);
+  }
+
+  [[nodiscard]] std::size_t last_stamp() const { return stamp_; }
 
   cpu::FlagSet flags(std::size_t count) {
     return {flags_.first(flag_count(count), cpu::Flag::lowered),
@@ -111,7 +120,7 @@ class DenseArrays {
 
   LazyArray<cpu::Flag> flags_;
   LazyArray<cpu::Flag> groups_;
-  Place stamp_ = 0;
+  std::size_t stamp_ = 0;
 };
 
 }  // namespace Keyfold::detail::host

@@ -4,9 +4,11 @@
 #include <Keyfold/spgemm/detail/host/DenseArrays.hpp>
 #include <Keyfold/spgemm/detail/host/Output.hpp>
 #include <Keyfold/spgemm/detail/host/Products.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace Keyfold::detail::host {
 
@@ -16,30 +18,45 @@ struct DenseSet {
   const Products<Value, Index, Offset>* products;
   DenseArrays<Value>* arrays;
 
-  /// A column is new if its mark is older than this row's stamp.
   [[nodiscard]] KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES std::size_t count(
       const Row& row) const {
-    const Place stamp = arrays->next_stamp();
-    const ByColumn<Place> marks = Window(row).over<Place>(arrays->marks, 0);
     std::size_t distinct = 0;
-    const auto visit = [&distinct, marks, stamp](std::size_t, Index column) {
-      distinct += marks[column] < stamp;
-      marks[column] = stamp;
+    const auto visit = [&distinct, is_new = IsNew(row, *arrays)](std::size_t, Index column) {
+      distinct += is_new(column);
     };
     products->for_each(row, visit, products->columns());
     return distinct;
+  }
+
+  /// Whether the row that was counted last has `column`.
+  [[nodiscard]] bool counted(const Row& row, std::uint64_t column) const {
+    return row.low <= column && column < row.high &&
+           Window(row).over<Place>(arrays->marks, 0)[column] == arrays->last_stamp();
+  }
+
+  /// Writes the `lengths` of gathered `rows`, given the products of `each`.
+  KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void count_each(const Row& rows, Counts each,
+                                                              Offset* lengths) const {
+    const Index* column = products->columns().buffer + products->gather(rows, products->columns());
+    IsNew is_new(rows, *arrays, each.size());
+    for (const std::uint32_t count : each) {
+      Offset distinct = 0;
+      for (const Index* end = column + count; column < end; ++column) distinct += is_new(*column);
+      *lengths++ = distinct;
+      ++is_new.stamp;
+    }
   }
 
   template <class Column>
   KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void place(const Row& row, Output<Column> out,
                                                          PlaceList list) const {
     if constexpr (!Output<Column>::has_columns) {
-      const auto visit = [raise = Raise(row, *arrays)](std::size_t, Index column) {
+      const auto visit = [raise = Raise<true>(row, *arrays)](std::size_t, Index column) {
         raise(column);
       };
       products->for_each(row, visit, products->columns());
+      out.size = find_entries<true>(row);
     }
-    out.size = find_entries(row, out);
     const ByColumn<Place> places = Window(row).over<Place>(arrays->marks, 0);
     for_each_entry(row, out, [=](std::size_t place, std::uint64_t column) {
       places[column] = static_cast<Place>(place);
@@ -53,13 +70,15 @@ struct DenseSet {
   template <class Column, class Math>
   [[nodiscard]] KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES std::size_t sum(
       const Row& row, Output<Column> out, const Math& values) const {
-    const ByColumn<Value> sums = Window(row).over(arrays->sums, Math::zero());
-    const auto add = [sums, raise = Raise(row, *arrays)](std::size_t, Index column, Value term) {
-      sums[column] = Math::add(sums[column], term);
-      if constexpr (!Output<Column>::has_columns) raise(column);
-    };
-    products->for_each(row, add, products->columns(), products->terms(values));
-    out.size = find_entries(row, out);
+    if constexpr (Output<Column>::has_columns) {
+      add_terms(row, values, [](std::uint64_t) {});
+    } else if (row.span() / ungrouped_span_per_product <= row.products) {
+      add_terms(row, values, Raise<false>(row, *arrays));
+      out.size = find_entries<false>(row);
+    } else {
+      add_terms(row, values, Raise<true>(row, *arrays));
+      out.size = find_entries<true>(row);
+    }
     take_sums(row, out, values);
     return out.size;
   }
@@ -76,7 +95,21 @@ struct DenseSet {
   }
 
  private:
-  /// Raises the flag of a column.
+  /// A column is new if its mark is older than its row's stamp.
+  struct IsNew {
+    Place stamp;
+    ByColumn<Place> marks;
+
+    IsNew(const Row& row, DenseArrays<Value>& from, std::size_t rows = 1)
+        : stamp(from.next_stamps(rows)), marks(Window(row).over<Place>(from.marks, 0)) {}
+
+    bool operator()(std::uint64_t column) const {
+      return std::exchange(marks[column], stamp) < stamp;
+    }
+  };
+
+  /// Raises the flag of a column and, if `Grouped`, that of its group.
+  template <bool Grouped>
   struct Raise {
     ByColumn<cpu::Flag> items;
     ByColumn<cpu::Flag> groups;
@@ -88,16 +121,26 @@ struct DenseSet {
 
     void operator()(std::uint64_t column) const {
       items[column] = cpu::Flag::raised;
-      groups[column / cpu::flag_step] = cpu::Flag::raised;
+      if constexpr (Grouped) groups[column / cpu::flag_step] = cpu::Flag::raised;
     }
   };
 
-  /// Lists the flagged columns, unless `out` has the columns, and returns their number.
-  template <class Column>
-  [[nodiscard]] std::size_t find_entries(const Row& row, Output<Column> out) const {
-    if (out.has_columns) return out.size;
+  template <class Math, class Note>
+  void add_terms(const Row& row, const Math& values, Note note) const {
+    const ByColumn<Value> sums = Window(row).over(arrays->sums, Math::zero());
+    const auto add = [sums, note](std::size_t, Index column, Value term) {
+      sums[column] = Math::add(sums[column], term);
+      note(column);
+    };
+    products->for_each(row, add, products->columns(), products->terms(values));
+  }
+
+  /// Lists the flagged columns, and returns their number.
+  template <bool Grouped>
+  [[nodiscard]] std::size_t find_entries(const Row& row) const {
     const std::size_t size = Window(row).size;
-    return arrays->flags(size).take(size, arrays->found, arrays->found_groups) - arrays->found;
+    return arrays->flags(size).template take<Grouped>(size, arrays->found, arrays->found_groups) -
+           arrays->found;
   }
 
   /// Calls `visit(place, column)` for each entry of the row: those of `out`, or else the listed.

@@ -67,16 +67,17 @@ class FillBlock {
   /// Writes the block's columns and values in one pass, with no list.
   template <class Math>
   void sum_directly(const Block& block, const Math& values) const {
-    const bool zeroed = block.period == 0 && block.last > block.first + 1;
-    if (zeroed) {
-      const Extent all = tools_->problem.output(*task_, block.first, block.last);
-      std::fill_n(values.c + all.begin, all.size, Math::zero());
+    Row all = tools_->together(*task_, block.first, block.last, tools_->products.columns(),
+                               tools_->products.terms(values));
+    const Output<Column> out = output(block.first, block.last);
+    if (const auto* sorted =
+            tools_->accumulators.to_fill_together(all, block.last - block.first, out.size)) {
+      sorted->sum(all, out, values, tools_->problem.counts(block.first, block.last));
+      return;
     }
-    const auto sum_row = [&](std::size_t i, Row& one) {
-      tools_->accumulators.sum(one, output(i, zeroed), values);
-    };
-    tools_->for_each_row(*task_, block.first, block.last, sum_row, tools_->products.columns(),
-                         tools_->products.terms(values));
+    tools_->for_each_row(
+        *task_, block.first, block.last, all.gathered,
+        [&](std::size_t i, Row& one) { tools_->accumulators.sum(one, output(i, i + 1), values); });
   }
 
  private:
@@ -96,17 +97,22 @@ class FillBlock {
     return rows;
   }
 
-  [[nodiscard]] Output<Column> output(std::size_t i, bool zeroed = false) const {
-    const auto [begin, size] = tools_->problem.output(*task_, i, i + 1);
-    return {entries_ + begin, begin, size, zeroed};
+  [[nodiscard]] Output<Column> output(std::size_t first, std::size_t last) const {
+    const auto [begin, size] = tools_->problem.output(*task_, first, last);
+    return {entries_ + begin, begin, size};
   }
 
   void place_rows(std::size_t first, std::size_t last, Place* places) const {
-    const auto place_row = [&](std::size_t i, Row& one) {
-      tools_->accumulators.place(one, output(i), {places, output(i).begin - output(first).begin});
+    Row all = tools_->together(*task_, first, last, tools_->products.columns());
+    const Output<Column> out = output(first, last);
+    if (const auto* sorted = tools_->accumulators.to_fill_together(all, last - first, out.size)) {
+      return sorted->place(all, out, {places}, tools_->problem.counts(first, last));
+    }
+    tools_->for_each_row(*task_, first, last, all.gathered, [&](std::size_t i, Row& one) {
+      const Output<Column> own = output(i, i + 1);
+      tools_->accumulators.place(one, own, {places, own.begin - out.begin});
       if (places != nullptr) places += one.products;
-    };
-    tools_->for_each_row(*task_, first, last, place_row, tools_->products.columns());
+    });
   }
 
   /// Repeats the list of one period until it covers a stride.

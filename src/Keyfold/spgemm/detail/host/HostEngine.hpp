@@ -47,7 +47,7 @@ class HostEngine {
     arithmetic.c = values.data();
     if constexpr (is_mask<Mask>) {
       list_columns(exec, product, hits, entries.data(), values.data());
-      if (!hits.keeps_sums) sum_masked(exec, product, entries.data(), arithmetic);
+      if (!hits.gives_values()) sum_masked(exec, product, entries.data(), arithmetic);
     } else {
       fill(exec, product, entries.data(), arithmetic);
     }
@@ -68,6 +68,10 @@ class HostEngine {
 
     [[nodiscard]] std::size_t bytes() const {
       return patterns_.bytes() + workspace_.bytes() + (recording_ ? recording_->bytes() : 0);
+    }
+
+    static bool read_a_through(const ExecutionSpace& /*exec*/, const Offset* /*origins*/) {
+      return false;
     }
 
     template <class Semiring>

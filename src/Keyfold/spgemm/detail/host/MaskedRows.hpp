@@ -3,9 +3,11 @@
 // A masked product has three steps. Counting notes which entries of the mask a product hits. From
 // those follow C's columns. Then only the products that fall in these columns are formed, so the
 // last step, which is a plan's numeric phase, needs no mask. Where there is room for a sum for each
-// entry of a plain mask, the first step forms the products, and the second moves the sums.
+// entry of a plain mask, the first step forms the products, and the second moves the sums. Under a
+// complement, the second step forms cheap products itself.
 
 #include <Keyfold/backend/cpu/Flags.hpp>
+
 #include <Keyfold/spgemm/detail/Contract.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
 #include <Keyfold/spgemm/detail/RoundedProduct.hpp>
@@ -13,9 +15,12 @@
 #include <Keyfold/spgemm/detail/host/Tools.hpp>
 
 #include <algorithm>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
+
+#include <utility>
 
 namespace Keyfold::detail::host {
 
@@ -35,6 +40,11 @@ struct MaskHits : MaskPattern<Index, Offset> {
   Math values{};
   bool keeps_sums = false;
   cpu::Flag* hits = nullptr;
+
+  /// Whether listing C's columns gives its values as well.
+  [[nodiscard]] bool gives_values() const {
+    return this->complemented ? has_cheap_terms<Math> : keeps_sums;
+  }
 
   void lay_out(Scratch& scratch) {
     hits = scratch.take<cpu::Flag>(this->pattern.nnz);
@@ -87,10 +97,24 @@ struct MaskHits : MaskPattern<Index, Offset> {
     if (!keeps_sums) tools.probe.for_each_match(row, mine.columns, hit);
     return mine.hit_count();
   }
+
+  /// Likewise, after the number of entries that the row has with no mask.
+  template <class Tools>
+  std::pair<std::size_t, std::size_t> count_and_find(Tools& tools, std::size_t i, Row row) const {
+    const Part mine = part(i, row);
+    Row tight = row;
+    const auto dense = tools.accumulators.to_count_densely(tight);
+    if (!dense) return {tools.accumulators.count(tight), find(tools, i, row)};
+    const std::size_t all = dense->count(tight);
+    std::ranges::transform(mine.columns, mine.hits.begin(), [&](Index column) {
+      return static_cast<cpu::Flag>(dense->counted(tight, column));
+    });
+    return {all, mine.hit_count()};
+  }
 };
 
 /// Writes the columns of a task's rows: the hits or, if the mask is complemented, all but those.
-/// If the mask keeps sums, it writes the `values` too.
+/// If the mask gives_values(), it writes the `values` too.
 template <class Index, class Offset, class Math>
 struct ListMaskedColumns {
   using Value = typename Math::value_type;
@@ -107,9 +131,7 @@ struct ListMaskedColumns {
       const auto part = mask.part(i, row);
       Index* const to = entries + begin;
       if (mask.complemented) {
-        const Output<Index> all{tools.unmasked_columns, 0, size + part.hit_count()};
-        tools.accumulators.place(row, all, {});
-        std::ranges::set_difference(std::span(all.columns, all.size), part.columns, to);
+        list_unmasked(tools, row, part, {to, begin, size});
       } else {
         for (std::size_t j = 0, place = 0; place < size; ++j) {
           to[place] = part.columns[j];
@@ -118,6 +140,31 @@ struct ListMaskedColumns {
         }
       }
     }
+  }
+
+ private:
+  /// Forms the whole row, and copies all of it but the hits.
+  template <class Part>
+  void list_unmasked(Tools<Value, Index, Offset>& tools, Row& row, const Part& part,
+                     Output<Index> out) const {
+    const Output<Index> all{tools.row_columns, 0, out.size + part.hit_count()};
+    if constexpr (has_cheap_terms<Math>) {
+      tools.accumulators.sum(row, all, Math{mask.values.a, mask.values.b, tools.row_values});
+    } else {
+      tools.accumulators.place(row, all, {});
+    }
+    std::size_t from = 0;
+    std::size_t to = 0;
+    const auto copy = [&, sums = tools.row_values] {
+      if constexpr (has_cheap_terms<Math>) values[out.begin + to] = sums[from];
+      out.columns[to++] = all.columns[from++];
+    };
+    for (std::size_t j = 0; j < part.hits.size(); ++j) {
+      if (part.hits[j] == cpu::Flag::lowered) continue;
+      while (all.columns[from] != part.columns[j]) copy();
+      ++from;
+    }
+    while (to < out.size) copy();
   }
 };
 

@@ -25,7 +25,6 @@ struct Output {
   Column* columns;  ///< the row's
   std::size_t begin;
   std::size_t size;
-  bool zeroed = false;  ///< whether the values are zero already
 
   void set_column([[maybe_unused]] std::size_t place, [[maybe_unused]] std::uint64_t column) const {
     if constexpr (!has_columns) columns[place] = static_cast<Column>(column);

@@ -43,7 +43,9 @@ class PackedList {
                                                Place* list) const {
     if (rows.products > capacity_ || rows.clipped) return false;
     const std::size_t tiles = divide_up(nnz, cpu::tile_items);
-    const auto pays = [&](std::size_t steps) { return (2 * steps) + tiles <= rows.products; };
+    // A step takes two items of the list.
+    const std::size_t cost = rows.regular ? 2 : irregular_step_cost;
+    const auto pays = [&](std::size_t steps) { return (cost * steps) + tiles <= rows.products; };
     unsigned least_steps = 0;
     for (std::size_t i = 1; i < rows.products; ++i) {
       least_steps += static_cast<Place>(list[i] ^ list[i - 1]) >= cpu::tile_items;

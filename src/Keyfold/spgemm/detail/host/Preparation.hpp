@@ -8,6 +8,7 @@
 #include <Keyfold/spgemm/detail/Operands.hpp>
 #include <Keyfold/spgemm/detail/host/Analyse.hpp>
 #include <Keyfold/spgemm/detail/host/CutTasks.hpp>
+#include <Keyfold/spgemm/detail/host/Habits.hpp>
 #include <Keyfold/spgemm/detail/host/Problem.hpp>
 #include <Keyfold/spgemm/detail/host/Scratch.hpp>
 
@@ -24,7 +25,9 @@
 namespace Keyfold::detail::host {
 
 /// The buffers of the Workspace, in the order in which their sizes become known.
-enum Buffer : std::uint8_t { row_buffer, task_buffer, scratch_buffer };
+enum Buffer : std::uint8_t { row_buffer, task_buffer, scratch_buffer, second_scratch_buffer };
+
+enum class Repeats : bool { ignored, sought };
 
 /// All that comes before the first product: the operands are checked, the rows weighed and cut
 /// into tasks, and B described. The arrays are in the workspace.
@@ -43,15 +46,15 @@ class Preparation {
   /// `mask` is NoMask, or MaskHits, which gets its arrays. With a mask, B is not described.
   template <class Mask>
   Preparation(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, Mask& mask,
-              Memory& workspace, std::int64_t threads) {
+              Memory& workspace, std::int64_t threads, Repeats repeats = Repeats::sought) {
     const Findings findings = inspect(exec, A, B, threads);
-    problem.factors = {{pattern_of(A), pattern_of(B)}, findings.sorted()};
+    problem.factors = with_habits<Index, Offset>({pattern_of(A), pattern_of(B)}, findings.sorted());
     weigh_rows(exec, mask, workspace, threads);
     Descriptions wanted;
     if constexpr (!is_mask<Mask>) {
       const std::size_t room = workspace.room_for(task_buffer) / description_fraction;
       wanted = choose_tiles(exec, findings, std::min(room, product_bytes(A, B, 0) / tile_fraction));
-      wanted.shapes = wants_shapes(room);
+      wanted.shapes = repeats == Repeats::sought && wants_shapes(room);
     }
     describe_and_cut(exec, wanted, workspace, threads);
   }

@@ -7,6 +7,7 @@
 #include <Keyfold/spgemm/detail/host/Tiles.hpp>
 #include <Keyfold/spgemm/detail/host/Tuning.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -43,7 +44,7 @@ struct Problem {
   }
 
   /// The end of the run that starts at row `first`, or else of the rows from there that are in no
-  /// run and together have `block_products` at most. It is after `first`.
+  /// run, with `block_products` rows and products at most. It is after `first`.
   [[nodiscard]] std::size_t block_end(const Task& task, std::size_t first) const {
     std::size_t last = first + 1;
     if (task.piece) return last;
@@ -52,7 +53,8 @@ struct Problem {
       return last;
     }
     std::uint64_t sum = products[first];
-    while (last < task.last && periods[last] == Period::none &&
+    const std::size_t limit = std::min<std::size_t>(task.last, first + block_products);
+    while (last < limit && periods[last] == Period::none &&
            (sum += products[last]) <= block_products)
       ++last;
     return last;
@@ -64,6 +66,10 @@ struct Problem {
     for (std::size_t i = first + 1; i < last; ++i) all.products += products[i];
     all.end = row(task, last - 1).end;
     return all;
+  }
+
+  [[nodiscard]] Counts counts(std::size_t first, std::size_t last) const {
+    return {products + first, products + last};
   }
 
   /// The period of the run that starts at row `first`, or zero if none does.

@@ -37,12 +37,10 @@ class Products {
     if (row.gathered || is_better_gathered(row)) {
       const std::size_t start = gather(row, stream...);
       visit_all(0, row.products, visit, (stream.buffer + start)...);
+    } else if (factors_.ragged && !row.clipped && has_short_segments(row)) {
+      in_stretches(row, visit, stream...);
     } else {
-      const auto in_place = [&](std::size_t at, std::size_t from, std::size_t count,
-                                std::size_t first) {
-        visit_all(first, count, visit, stream.reader(at, from)...);
-      };
-      walk(row, in_place, stream...);
+      in_place(row, 0, visit, stream...);
     }
   }
 
@@ -52,10 +50,9 @@ class Products {
   [[nodiscard]] KEYFOLD_ALWAYS_INLINE std::size_t gather(const Row& row, Stream... stream) const {
     if (row.gathered) return *row.gathered;
 
-    const std::size_t segments = row.end - row.begin;
-    if (row.products <= most_length_in_fours * segments) {
+    if (factors_.gather_step == 4) {
       gather_in_steps<4>(row, stream...);
-    } else if (row.products <= most_length_in_eights * segments) {
+    } else if (factors_.gather_step == 8) {
       gather_in_steps<8>(row, stream...);
     } else {
       gather_in_steps<cpu::longest_append_step>(row, stream...);
@@ -65,11 +62,39 @@ class Products {
 
   /// Vectors gather short rows of B with no branch, and one loop then takes them all.
   static bool is_better_gathered(const Row& row) {
-    return !row.regular && row.products <= gathered_products &&
-           row.products < least_looped_length * (row.end - row.begin);
+    return row.products <= gathered_products && has_short_segments(row);
   }
 
  private:
+  static bool has_short_segments(const Row& row) {
+    return !row.regular && row.products < least_looped_length * (row.end - row.begin);
+  }
+
+  template <class Visit, class... Stream>
+  KEYFOLD_ALWAYS_INLINE void in_place(const Row& row, std::size_t done, Visit& visit,
+                                      Stream... stream) const {
+    const auto use = [&](std::size_t at, std::size_t from, std::size_t count, std::size_t first) {
+      visit_all(done + first, count, visit, stream.reader(at, from)...);
+    };
+    walk(row, use, stream...);
+  }
+
+  /// A row that is too long for the buffers is gathered a stretch at a time.
+  template <class Visit, class... Stream>
+  KEYFOLD_ALWAYS_INLINE void in_stretches(const Row& row, Visit& visit, Stream... stream) const {
+    std::size_t done = 0;
+    for (Row part = row; part.begin < row.end; part.begin = part.end, done += part.products) {
+      part.end = std::min(part.begin + gathered_segments, row.end);
+      part.products = factors_.products_of(part);
+      if (is_better_gathered(part)) {
+        const std::size_t start = gather(part, stream...);
+        visit_all(done, part.products, visit, (stream.buffer + start)...);
+      } else {
+        in_place(part, done, visit, stream...);
+      }
+    }
+  }
+
   template <std::size_t Step, class... Stream>
   KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void gather_in_steps(const Row& row,
                                                                    const Stream&... stream) const {
@@ -86,12 +111,12 @@ class Products {
   }
 
   static std::size_t room(const Capacities& capacities) {
-    return std::min<std::size_t>(capacities.products, gathered_products) + cpu::longest_append_step;
+    return capacities.gathered() + cpu::longest_append_step;
   }
 
   /// The entries of A before this one prefetch for a later one.
   static std::size_t prefetch_end(const Factors<Index, Offset>& factors) {
-    if (static_cast<std::size_t>(factors.b.nnz) < least_prefetched_entries) return 0;
+    if (!factors.scattered) return 0;
     return std::max<std::size_t>(factors.a.nnz, 2 * prefetch_distance) - (2 * prefetch_distance);
   }
 

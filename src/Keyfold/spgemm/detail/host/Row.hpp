@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 namespace Keyfold::detail::host {
@@ -28,6 +29,9 @@ struct Row {
   [[nodiscard]] std::uint64_t span() const { return high - low; }
 };
 
+/// The products of each of several rows.
+using Counts = std::span<const std::uint32_t>;
+
 /// The patterns of A and B, and the one loop over a row's products.
 template <class Index, class Offset>
 struct Factors : Operands<Index, Offset> {
@@ -35,6 +39,9 @@ struct Factors : Operands<Index, Offset> {
   using Operands<Index, Offset>::b;
 
   bool b_is_sorted = false;
+  std::uint8_t gather_step = 4;  ///< 4, 8 or 16: what few of the rows of B that A takes exceed
+  bool scattered = false;        ///< whether the processor cannot foresee which rows those are
+  bool ragged = false;           ///< nor how long
 
   /// Calls `visit(at, from, to)` in the order of A's row: its entry `at` multiplies the entries of
   /// B from `from` up to `to`.
@@ -58,6 +65,15 @@ struct Factors : Operands<Index, Offset> {
         rest = b_is_sorted ? end : to;
       }
     }
+  }
+
+  [[nodiscard]] std::uint64_t products_of(const Row& row) const {
+    std::uint64_t products = 0;
+    for_each_segment(row, [&](std::size_t, std::size_t from, std::size_t to) {
+      products += to - from;
+      cpu::keep_scalar(products);
+    });
+    return products;
   }
 
   /// `row` with its exact number of products, and with the tightest bounds on columns and entries.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/backend/cpu/RankKeys.hpp>
 #include <Keyfold/backend/cpu/SortKeys.hpp>
 #include <Keyfold/spgemm/detail/host/Capacities.hpp>
 #include <Keyfold/spgemm/detail/host/Output.hpp>
@@ -10,11 +11,14 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace Keyfold::detail::host {
 
 /// The accumulator of a short row: it gathers the products and sorts them in vector registers.
 /// A key holds a product's column above its number, so equal columns stay in order.
+///
+/// Given the products of `each`, it takes several rows at once, and adds their terms in one loop.
 template <class Value, class Index, class Offset>
 class SortedSet {
  public:
@@ -22,7 +26,9 @@ class SortedSet {
             Scratch& scratch)
       : products_(&products),
         keys_(scratch.take<std::uint64_t>(cpu::room_to_sort<std::uint32_t>(
-            std::min<std::size_t>(capacities.longest, gathered_products)))) {}
+            std::min<std::size_t>(capacities.longest, gathered_products)))),
+        moves_(
+            scratch.take<cpu::Move>(capacities.to_fill(capacities.gathered() + cpu::rank_step))) {}
 
   /// Whether a row of so many `products`, over `span` columns, can be sorted in a `Key`.
   template <class Key = std::uint64_t>
@@ -39,50 +45,67 @@ class SortedSet {
   }
 
   template <class Column>
-  KEYFOLD_INLINE_CALLEES void place(const Row& row, Output<Column> out, PlaceList list) const {
-    const std::size_t start = products_->gather(row, products_->columns());
-    for_each_place(row, start, out, [list](std::size_t i, std::size_t place) {
-      if (list.items != nullptr) list.set(i, place);
-    });
+  KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void place(const Row& rows, Output<Column> out,
+                                                         PlaceList list, Counts each = {}) const {
+    const std::size_t start = products_->gather(rows, products_->columns());
+    rank(rows, start, each, out.columns);
+    if (list.items == nullptr) return;
+    for_each_move(rows, [=](cpu::Move move) { list.set(move.from, move.to); });
   }
 
+  /// As DenseSet::sum.
   template <class Column, class Math>
-  KEYFOLD_INLINE_CALLEES void sum(const Row& row, Output<Column> out, const Math& values) const {
+  KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES std::size_t sum(const Row& rows, Output<Column> out,
+                                                              const Math& values,
+                                                              Counts each = {}) const {
     const std::size_t start =
-        products_->gather(row, products_->columns(), products_->terms(values));
+        products_->gather(rows, products_->columns(), products_->terms(values));
+    const std::size_t size = rank(rows, start, each, out.columns);
     const Value* terms = products_->terms(values).buffer + start;
     Value* sums = values.c + out.begin;
-    if (out.size == row.products) {
-      for_each_place<true>(row, start, out, [=](std::size_t i, std::size_t place) {
-        sums[place] = Math::add(Math::zero(), terms[i]);
-      });
+    if (size == rows.products) {
+      for_each_move(
+          rows, [=](cpu::Move move) { sums[move.to] = Math::add(Math::zero(), terms[move.from]); });
     } else {
-      if (!out.zeroed) std::fill_n(sums, out.size, Math::zero());
-      for_each_place(row, start, out, [=](std::size_t i, std::size_t place) {
-        sums[place] = Math::add(sums[place], terms[i]);
+      std::fill_n(sums, size, Math::zero());
+      for_each_move(rows, [=](cpu::Move move) {
+        sums[move.to] = Math::add(sums[move.to], terms[move.from]);
       });
     }
+    return size;
   }
 
  private:
   static unsigned bits_for(std::uint64_t count) { return std::bit_width(count - 1); }
 
-  /// Writes the columns, and calls `visit(i, place)` for each product, in sorted order.
-  /// They are in the buffers from `start` on.
-  template <bool AllDistinct = false, class Column, class Visit>
-  void for_each_place(const Row& row, std::size_t start, Output<Column> out, Visit visit) const {
-    const unsigned bits = bits_for(row.products);
-    with_sorted_keys(row, start, bits, [=, count = row.products, low = row.low](const auto* keys) {
-      std::size_t place = 0;
-      std::uint64_t previous = keys[0] >> bits;
-      for (std::size_t i = 0; i < count; ++i) {
-        const std::uint64_t key = keys[i];
-        place = AllDistinct ? i : place + (previous < key >> bits);
-        previous = key >> bits;
-        out.set_column(place, low + previous);
-        visit(key & ((1U << bits) - 1), place);
-      }
-    });
+  template <class Visit>
+  void for_each_move(const Row& rows, Visit visit) const {
+    cpu::unrolled(rows.products, [=, moves = moves_](std::size_t i) { visit(moves[i]); });
+  }
+
+  /// Writes the columns and the moves of the products in the buffers from `start` on. Returns the
+  /// number of entries.
+  template <class Column>
+  KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES std::size_t rank(Row row, std::size_t start,
+                                                               Counts each, Column* columns) const {
+    const auto all = static_cast<std::uint32_t>(row.products);
+    cpu::Move done{0, 0};
+    for (const std::uint32_t count : each.empty() ? Counts(&all, 1) : each) {
+      if (count == 0) continue;
+      row.products = count;
+      const unsigned bits = bits_for(count);
+      with_sorted_keys(row, start + done.from, bits, [&]<class Key>(Key* keys) {
+        cpu::Move* moves = moves_ + done.from;
+        if constexpr (Output<Column>::has_columns) {
+          done.to += cpu::rank_keys(keys, count, bits, Key{0}, keys, done, moves);
+        } else {
+          done.to += cpu::rank_keys(keys, count, bits, static_cast<Index>(row.low),
+                                    columns + done.to, done, moves);
+        }
+      });
+      done.from += count;
+    }
+    return done.to;
   }
 
   /// Calls `use(keys)`, with the narrowest keys that have `bits` bits below the column.
@@ -96,7 +119,7 @@ class SortedSet {
   }
 
   template <class Key>
-  [[nodiscard]] const Key* sorted_keys(const Row& row, std::size_t start, unsigned bits) const {
+  [[nodiscard]] Key* sorted_keys(const Row& row, std::size_t start, unsigned bits) const {
     Key* __restrict keys = reinterpret_cast<Key*>(keys_);
     const Index* __restrict columns = products_->columns().buffer + start;
     const auto low = static_cast<Key>(row.low);
@@ -112,6 +135,7 @@ class SortedSet {
 
   const Products<Value, Index, Offset>* products_;
   std::uint64_t* keys_;
+  cpu::Move* moves_;
 };
 
 }  // namespace Keyfold::detail::host

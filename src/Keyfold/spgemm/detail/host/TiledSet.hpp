@@ -37,16 +37,18 @@ struct TiledSet {
     if (list.items != nullptr) dense.place(row, known, list);
   }
 
+  /// As DenseSet::sum.
   template <class Column, class Math>
-  void sum(const Row& row, Output<Column> out, const Math& values) const {
+  [[nodiscard]] std::size_t sum(const Row& row, Output<Column> out, const Math& values) const {
     const Output<const Index> known = with_columns(row, out);
     if constexpr (sums_tiles<Math>) {
       if (problem->value_tiles.lists != nullptr) {
         add_tiles(row, values);
-        return dense.take_sums(row, known, values);
+        dense.take_sums(row, known, values);
+        return known.size;
       }
     }
-    static_cast<void>(dense.sum(row, known, values));
+    return dense.sum(row, known, values);
   }
 
  private:
@@ -86,8 +88,8 @@ struct TiledSet {
     for_each_word(row, [&](std::uint32_t first, std::uint32_t bits) {
       end = cpu::list_bits(bits, first, end);
     });
-    std::copy_n(columns, out.size, out.columns);
-    return {out.columns, out.begin, out.size};
+    std::copy(columns, end, out.columns);
+    return {out.columns, out.begin, static_cast<std::size_t>(end - columns)};
   }
 
   KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void add_tiles(

@@ -22,8 +22,9 @@ struct Tools {
   Products<Value, Index, Offset> products;
   Accumulators<Value, Index, Offset> accumulators;
   Probe<Index, Offset> probe;
-  Index* unmasked_columns;  ///< room for one row's
-  Place* places;            ///< room for the list of one periodic block
+  Index* row_columns;  ///< a row before its mask, or one of R·A
+  Value* row_values;
+  Place* places;  ///< room for the list of one periodic block
   PackedList<Value, Index, Offset> packed;
 
   Tools(const Problem<Index, Offset>& product, const Capacities& capacities, Scratch& scratch)
@@ -31,7 +32,8 @@ struct Tools {
         products(problem.factors, capacities, scratch),
         accumulators(problem, products, capacities, scratch),
         probe(problem.factors, capacities, scratch),
-        unmasked_columns(scratch.take<Index>(capacities.masked ? capacities.widest : 0)),
+        row_columns(scratch.take<Index>(capacities.holds_row ? capacities.widest : 0)),
+        row_values(scratch.take<Value>(capacities.holds_row ? capacities.widest : 0)),
         places(scratch.take<Place>(capacities.places())),
         packed(problem.factors, capacities, scratch) {}
 
@@ -42,25 +44,26 @@ struct Tools {
   Tools& operator=(Tools&&) = delete;
   ~Tools() = default;
 
-  /// Calls `visit(i, row)` for the rows of `task` from `first` up to `last`. Short rows are
-  /// gathered into the streams' buffers all at once, which spares each a loop and a wait for its
-  /// stores.
-  template <class Visit, class... Stream>
-  void for_each_row(const Task& task, std::size_t first, std::size_t last, const Visit& visit,
-                    Stream... stream) const {
-    std::optional<std::uint64_t> start;
-    if constexpr (sizeof...(Stream) > 0) {
-      const Row all = problem.rows(task, first, last);
-      if (last > first + 1 && products.is_better_gathered(all)) {
-        start = products.gather(all, stream...);
-      }
+  /// The rows of `task` from `first` up to `last` as one. Short rows are gathered into the streams'
+  /// buffers all at once, which spares each a loop and a wait for its stores.
+  template <class... Stream>
+  [[nodiscard]] Row together(const Task& task, std::size_t first, std::size_t last,
+                             Stream... stream) const {
+    Row all = problem.rows(task, first, last);
+    if (last > first + 1 && all.products <= block_products && products.is_better_gathered(all)) {
+      all.gathered = static_cast<std::uint16_t>(products.gather(all, stream...));
     }
+    return all;
+  }
+
+  /// Calls `visit(i, row)` for each of those rows. `start` is where they were gathered, if at all.
+  template <class Visit>
+  void for_each_row(const Task& task, std::size_t first, std::size_t last,
+                    std::optional<std::uint16_t> start, const Visit& visit) const {
     for (std::size_t i = first; i < last; ++i) {
       Row row = problem.row(task, i);
-      if (start) {
-        row.gathered = static_cast<std::uint16_t>(*start);
-        *start += row.products;
-      }
+      row.gathered = start;
+      if (start) *start += row.products;
       visit(i, row);
     }
   }

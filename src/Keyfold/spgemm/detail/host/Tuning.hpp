@@ -15,6 +15,9 @@ inline constexpr std::int64_t least_task_weight = 16384;
 /// What a row costs beyond its products and its entries of A, in products.
 inline constexpr std::int64_t row_weight = 8;
 
+/// The entries of A whose products are counted in one loop.
+inline constexpr std::size_t weighed_entries = 256;
+
 /// What it costs a piece to find its columns in a row of B, in products.
 inline constexpr std::uint64_t clipping_cost = 12;
 
@@ -34,10 +37,24 @@ inline constexpr std::uint64_t gathered_products = 2048;
 /// gathering them costs.
 inline constexpr std::uint64_t least_looped_length = 12;
 
-/// Rows of B up to these mean lengths are gathered four and eight entries at a step. A longer
-/// step would read cache lines for nothing.
-inline constexpr std::uint64_t most_length_in_fours = 3;
-inline constexpr std::uint64_t most_length_in_eights = 7;
+/// A longer row is gathered in stretches of this many entries of A, which mostly fit the buffers.
+inline constexpr std::size_t gathered_segments = 96;
+
+/// The entries of A from which the step of a gather, and the need to prefetch, are judged.
+inline constexpr std::size_t habit_samples = 128;
+
+/// One in this many may take a second step. A longer step would read cache lines for nothing.
+inline constexpr std::size_t second_step_rarity = 10;
+
+/// A long row is gathered if the length of B's rows changes at one in this many of its entries.
+inline constexpr std::size_t change_rarity = 4;
+
+/// A row of B is at hand if one of this many entries of A before took one this near to it...
+inline constexpr std::size_t recent_entries = 64;
+inline constexpr std::uint64_t near_rows = 4;
+
+/// ...and if no more than one in this many is not, prefetching costs more than it saves.
+inline constexpr std::size_t miss_rarity = 16;
 
 /// Entries of A between the prefetch of a row of B and its use: a miss to memory's worth.
 inline constexpr std::size_t prefetch_distance = 32;
@@ -59,6 +76,9 @@ inline constexpr std::uint64_t window_cost = 32;
 
 /// Scanning this many columns for each product costs less than finding the row's span.
 inline constexpr std::uint64_t cheap_span_per_product = 1024;
+
+/// Scanning the flags of this many columns for each product costs less than raising their groups.
+inline constexpr std::uint64_t ungrouped_span_per_product = 32;
 
 /// The dense arrays of all threads take at most this fraction of the matrices' memory.
 inline constexpr std::size_t dense_fraction = 2;
@@ -116,11 +136,22 @@ inline constexpr std::size_t least_cached_uses = 6;
 /// Otherwise this much of a row of B is prefetched, unless the rows repeat.
 inline constexpr std::size_t prefetched_bytes = 256;
 
+/// Where rows do not repeat, a step of a packed list costs as much as this many plain places.
+inline constexpr std::size_t irregular_step_cost = 3;
+
 /// Outside a plan, packing a list is repaid if it serves this many strides.
 inline constexpr std::size_t least_packed_strides = 12;
 
 /// The most places that a thread holds outside a plan: 32 KB of them.
 inline constexpr std::uint64_t held_places = 16384;
+
+/// A fused product first has room for this fraction of R's entries. Then it makes room for what
+/// its rows so far suggest, and this fraction more.
+inline constexpr std::size_t first_room_fraction = 8;
+inline constexpr std::size_t spare_room_fraction = 4;
+
+/// It sets aside at most this many times the entries of R, A and P. A larger C is counted first.
+inline constexpr std::size_t most_room_multiple = 4;
 
 /// A binary search in a row of B costs as much as looking this many of its entries up in a mask.
 inline constexpr std::size_t search_cost = 16;

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/spgemm/detail/host/Task.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace Keyfold::detail::host {
+
+/// The rows that a task makes in one round, and the room for them.
+template <class Value, class Index>
+struct Leg {
+  std::size_t last = 0;  ///< the task has made its rows up to this one
+  std::size_t room = 0;
+  std::size_t nnz = 0;
+  std::size_t wanted = 0;  ///< the room that the next row needs
+  Index* entries = nullptr;
+  Value* values = nullptr;
+};
+
+/// Holds rows of C that are made before their lengths are known. Each round gives every task room
+/// for what it seems to have left.
+template <class Value, class Index, class Offset, class MemorySpace>
+class SetAside {
+ public:
+  using Legs = std::span<Leg<Value, Index>>;
+
+  /// The work in a row is judged by the row map of the left factor. All rounds together get room
+  /// for `most` entries.
+  SetAside(std::span<Task> tasks, const Offset* row_map, std::size_t most)
+      : tasks_(tasks), row_map_(row_map), left_(most) {}
+
+  [[nodiscard]] bool done() const {
+    return std::ranges::all_of(tasks_,
+                               [&](const Task& task) { return latest(task).last == task.last; });
+  }
+
+  /// A leg for each task, or none if they would pass the limit. The tasks' `nnz` are up to date.
+  template <class ExecutionSpace>
+  Legs next_round(const ExecutionSpace& exec) {
+    Round round;
+    std::size_t room = 0;
+    for (const Task& task : tasks_) {
+      round.legs.push_back({latest(task).last, room_for(task)});
+      room += round.legs.back().room;
+      if (room > left_) return {};
+    }
+    left_ -= room;
+    round.entries = allocate<Index, MemorySpace>(exec, "Keyfold::galerkin::entries", room);
+    round.values = allocate<Value, MemorySpace>(exec, "Keyfold::galerkin::values", room);
+    for (std::size_t used = 0; auto& leg : round.legs) {
+      leg.entries = round.entries.data() + used;
+      leg.values = round.values.data() + std::exchange(used, used + leg.room);
+    }
+    return rounds_.emplace_back(std::move(round)).legs;
+  }
+
+  /// Copies a task's rows to its offset in C.
+  void collect(const Task& task, Index* entries, Value* values) const {
+    for (std::size_t offset = task.offset; const Round& round : rounds_) {
+      const auto& leg = round.legs[&task - tasks_.data()];
+      std::copy_n(leg.entries, leg.nnz, entries + offset);
+      std::copy_n(leg.values, leg.nnz, values + std::exchange(offset, offset + leg.nnz));
+    }
+  }
+
+ private:
+  struct Round {
+    std::vector<Leg<Value, Index>> legs;
+    Kokkos::View<Index*, MemorySpace> entries;
+    Kokkos::View<Value*, MemorySpace> values;
+  };
+
+  [[nodiscard]] Leg<Value, Index> latest(const Task& task) const {
+    return rounds_.empty() ? Leg<Value, Index>{task.first}
+                           : rounds_.back().legs[&task - tasks_.data()];
+  }
+
+  [[nodiscard]] std::size_t room_for(const Task& task) const {
+    const Leg<Value, Index> leg = latest(task);
+    if (leg.last == task.last) return 0;
+    const auto behind = static_cast<double>(row_map_[leg.last] - row_map_[task.first]);
+    const auto ahead = static_cast<double>(row_map_[task.last] - row_map_[leg.last]);
+    const auto nnz = static_cast<double>(task.nnz);
+    const double expected = task.nnz == 0 ? ahead / first_room_fraction : nnz * ahead / behind;
+    const double room = expected + (std::max(expected, nnz) / spare_room_fraction);
+    return static_cast<std::size_t>(std::min(room, static_cast<double>(left_))) + leg.wanted;
+  }
+
+  std::span<Task> tasks_;
+  const Offset* row_map_;
+  std::size_t left_;
+  std::vector<Round> rounds_;
+};
+
+}  // namespace Keyfold::detail::host
