@@ -13,8 +13,10 @@ struct LargestPart {
   Values values;
 
   KOKKOS_FUNCTION void operator()(std::size_t i, double& largest) const {
-    largest = Kokkos::fmax(largest, Kokkos::abs(Kokkos::real(values(i))));
-    largest = Kokkos::fmax(largest, Kokkos::abs(Kokkos::imag(values(i))));
+    const double parts[] = {Kokkos::real(values(i)), Kokkos::imag(values(i))};
+    for (const double part : parts) {
+      if (Kokkos::abs(part) > largest) largest = Kokkos::abs(part);
+    }
   }
 };
 
