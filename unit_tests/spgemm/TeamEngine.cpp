@@ -2,7 +2,9 @@
 #include "support/OnDevice.hpp"
 #include "support/Random.hpp"
 
+#include <Keyfold/spgemm/detail/Prepared.hpp>
 #include <Keyfold/spgemm/detail/team/CountedProduct.hpp>
+#include <Keyfold/spgemm/detail/team/TeamEngine.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -74,6 +76,26 @@ TEST_CASE("each class of row and each set of columns is reached, and right", "[s
   const Listing B = random_matrix(random, inner, recipe.columns, style);
   if (tidy) CHECK(rows_in(recipe.kind, A, B) > 0);
   check_product(A, B);
+}
+
+TEST_CASE("a recording reads a transpose's values where they are", "[spgemm]") {
+  using Real = CsrMatrix<double>;
+  Random random(1);
+  const Listing A = random_matrix(random, 60, 40, {0, 8});
+  const Listing B = random_matrix(random, 60, 50, {0, 8});
+  const Exec exec;
+  const Real a = on_device(A);
+  const Real b = on_device(B);
+  const bool records = GENERATE(true, false);
+  detail::PlannedOperation<Exec, Real> transposed(exec, Operation::transpose, "A", a);
+  detail::TeamEngine<Exec, Real>::Plan plan(exec, transposed.pattern(a), b, detail::NoMask{},
+                                            {.reuse_bytes = records ? 1 << 20 : 0});
+  transposed.hand_over(exec, plan);
+  CHECK((transposed.bytes() == 0) == records);
+  const Real C(40, 50, plan.row_map(), plan.entries(),
+               Real::values_type("C", plan.entries().size()));
+  plan.numeric<PlusTimes>(exec, transposed.values(exec, a), b.values().data(), C.values().data());
+  CHECK(listing_of(C) == reference_product(reference_transpose(A), B));
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <cstddef>
-#include <string>
 
 namespace Keyfold {
 
@@ -31,12 +30,10 @@ template <class ExecutionSpace, SparseMatrix Matrix>
   requires ExecutionSpaceFor<ExecutionSpace, Matrix>
 class TransposePlan : public PlannedResult<Matrix> {
  public:
-  /// A message about a fault in `A` starts with `subject`.
-  TransposePlan(const ExecutionSpace& exec, const Matrix& A, Conjugate conjugate = Conjugate::no,
-                const std::string& subject = "Keyfold::TransposePlan: A")
+  TransposePlan(const ExecutionSpace& exec, const Matrix& A, Conjugate conjugate = Conjugate::no)
       : a_(detail::extents_of(A)),
         conjugate_(conjugate == Conjugate::yes),
-        pattern_(detail::transpose_pattern(exec, subject, A)) {
+        pattern_(detail::transpose_pattern(exec, "Keyfold::TransposePlan: A", A)) {
     this->set_result(a_.columns, a_.rows, pattern_.row_map, pattern_.entries);
   }
 

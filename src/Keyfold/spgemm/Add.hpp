@@ -22,8 +22,11 @@ template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
   using Value = typename Matrix::value_type;
   const Kokkos::Profiling::ScopedRegion region("Keyfold::add");
   detail::check_same_shape(A, B);
-  const Matrix a = detail::sorted(exec, "Keyfold::add: A", A);
-  const Matrix b = detail::sorted(exec, "Keyfold::add: B", B);
+  const auto findings =
+      detail::inspect_patterns<true>(exec, detail::pattern_of(A), detail::pattern_of(B));
+  const bool ready = findings.faults == 0 && findings.sorted();
+  const Matrix a = ready ? A : detail::sorted(exec, "Keyfold::add: A", A);
+  const Matrix b = ready ? B : detail::sorted(exec, "Keyfold::add: B", B);
   const detail::Union both(exec, a, b);
   const auto values = detail::allocate<Value, typename Matrix::memory_space>(
       exec, "Keyfold::add::values", both.entries.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/sparse/CsrMatrix.hpp>
+#include <Keyfold/sparse/Transpose.hpp>
 #include <Keyfold/spgemm/Mask.hpp>
 #include <Keyfold/spgemm/Options.hpp>
 #include <Keyfold/spgemm/Semirings.hpp>

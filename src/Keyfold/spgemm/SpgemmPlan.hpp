@@ -2,6 +2,7 @@
 
 #include <Keyfold/sparse/CsrMatrix.hpp>
 #include <Keyfold/sparse/PlannedResult.hpp>
+#include <Keyfold/sparse/Transpose.hpp>
 #include <Keyfold/spgemm/Mask.hpp>
 #include <Keyfold/spgemm/Options.hpp>
 #include <Keyfold/spgemm/Semirings.hpp>
@@ -61,6 +62,7 @@ class SpgemmPlan : public PlannedResult<Matrix> {
         plan_(build(exec, op_a_.pattern(A), op_b_.pattern(B), mask, options)) {
     this->set_result(op_a_.pattern(A).rows(), op_b_.pattern(B).columns(), plan_.row_map(),
                      plan_.entries());
+    op_a_.hand_over(exec, plan_);
   }
 
   template <class AnyMask>

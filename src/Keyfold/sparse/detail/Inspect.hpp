@@ -27,9 +27,9 @@ struct Findings {
   [[nodiscard]] KOKKOS_FUNCTION bool sorted() const { return descents == 0; }
 };
 
-/// Gathers the Findings of `studied`, and adds the faults of `checked`. It trusts neither, and
-/// its steps take equal time however long the rows are.
-template <class ExecutionSpace, class Index, class Offset>
+/// Gathers the Findings of `studied`, and adds the faults of `checked` and, if `Both`, its
+/// descents. It trusts neither, and its steps take equal time however long the rows are.
+template <class ExecutionSpace, class Index, class Offset, bool Both = false>
 struct InspectPatterns {
   using value_type = Findings;
 
@@ -52,6 +52,7 @@ struct InspectPatterns {
     inspect(studied, step * grain, sum);
     inspect(checked, step * grain, other);
     sum.faults += other.faults;
+    sum.descents += Both ? other.descents : 0;
   }
 
   KOKKOS_FUNCTION void init(Findings& sum) const { sum = {}; }
@@ -159,14 +160,22 @@ void diagnose(const ExecutionSpace& exec, const std::string& subject, const Matr
   }
 }
 
-/// Inspects `matrix`, waits for the Findings, and throws as diagnose() does.
+/// Runs InspectPatterns, and waits for the Findings.
+template <bool Both = false, class ExecutionSpace, class Index, class Offset>
+Findings inspect_patterns(const ExecutionSpace& exec, const Pattern<Index, Offset>& studied,
+                          const Pattern<Index, Offset>& checked = {}) {
+  const InspectPatterns<ExecutionSpace, Index, Offset, Both> inspect{
+      studied, checked == studied ? Pattern<Index, Offset>{} : checked};
+  Findings findings;
+  Kokkos::parallel_reduce("Keyfold::inspect", inspect.policy(exec), inspect, findings);
+  return findings;
+}
+
+/// Inspects `matrix`, and throws as diagnose() does.
 template <class ExecutionSpace, SparseMatrix Matrix>
 Findings check_pattern(const ExecutionSpace& exec, const std::string& subject,
                        const Matrix& matrix) {
-  const InspectPatterns<ExecutionSpace, typename Matrix::index_type, typename Matrix::offset_type>
-      inspect{pattern_of(matrix), {}};
-  Findings findings;
-  Kokkos::parallel_reduce("Keyfold::check_pattern", inspect.policy(exec), inspect, findings);
+  const Findings findings = inspect_patterns(exec, pattern_of(matrix));
   if (findings.faults != 0) {
     diagnose(exec, subject, matrix);
   }

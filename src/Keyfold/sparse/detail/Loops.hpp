@@ -2,12 +2,14 @@
 
 #include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/backend/Bits.hpp>
+#include <Keyfold/backend/Compiler.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
 #include <Keyfold/sparse/detail/Search.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -21,8 +23,8 @@ auto range(const ExecutionSpace& exec, std::integral auto count) {
 
 template <class ExecutionSpace, class Index, class Offset, class Body>
 struct ForEachEntry {
-  /// Entries that share one search for their row. A GPU's neighbouring threads share it too.
-  static constexpr std::int64_t grain = is_cpu<ExecutionSpace> ? 4096 : 1;
+  /// Entries that share one search for their row. More would spread a GPU's loads too far.
+  static constexpr std::int64_t grain = is_cpu<ExecutionSpace> ? 4096 : 2;
 
   Pattern<Index, Offset> pattern;
   Body body;
@@ -49,26 +51,41 @@ void for_each_entry(const ExecutionSpace& exec, const std::string& label,
                        Kernel{pattern, body});
 }
 
-template <class T>
+template <class ExecutionSpace, class T>
 struct CountsToStarts {
-  T* items;
+  /// Items to a step. On a GPU, Kokkos spends far more on a step than on its items.
+  static constexpr int grain = 8;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum, bool final) const {
-    const auto count = static_cast<std::int64_t>(items[i]);
-    if (final) {
-      items[i] = static_cast<T>(sum);
+  T* items;
+  std::int64_t size;
+
+  [[nodiscard]] auto policy(const ExecutionSpace& exec) const {
+    return range(exec, divide_up(size, grain));
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t step, std::int64_t& sum, bool final) const {
+    const std::int64_t first = step * grain;
+    T counts[grain];
+    KEYFOLD_UNROLL
+    for (int i = 0; i < grain; ++i) {
+      counts[i] = first + i < size ? items[first + i] : 0;
     }
-    sum += count;
+    KEYFOLD_UNROLL
+    for (int i = 0; i < grain; ++i) {
+      if (final && first + i < size) {
+        items[first + i] = static_cast<T>(sum);
+      }
+      sum += static_cast<std::int64_t>(counts[i]);
+    }
   }
 };
 
-/// Replaces each of `size` counts by the sum of those before it. Waits, and returns the total.
-template <class ExecutionSpace, class T>
-std::int64_t counts_to_starts(const ExecutionSpace& exec, const std::string& label, T* items,
-                              std::integral auto size) {
-  std::int64_t total = 0;
-  Kokkos::parallel_scan(label, range(exec, size), CountsToStarts<T>{items}, total);
-  return total;
+/// Replaces each of `size` counts by the sum of those before it. It waits only if given a `total`.
+template <class ExecutionSpace, class T, std::same_as<std::int64_t>... Total>
+void counts_to_starts(const ExecutionSpace& exec, const std::string& label, T* items,
+                      std::size_t size, Total&... total) {
+  const CountsToStarts<ExecutionSpace, T> scan{items, static_cast<std::int64_t>(size)};
+  Kokkos::parallel_scan(label, scan.policy(exec), scan, total...);
 }
 
 }  // namespace Keyfold::detail

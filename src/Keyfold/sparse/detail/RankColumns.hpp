@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/sparse/detail/Inspect.hpp>
 #include <Keyfold/sparse/detail/Loops.hpp>
 #include <Keyfold/sparse/detail/Pattern.hpp>
@@ -107,11 +108,13 @@ auto rank_columns(const ExecutionSpace& exec, const std::string& subject, const 
   auto starts = allocate<Offset, Space>(exec, "Keyfold::transpose::row_map",
                                         static_cast<std::size_t>(A.columns()) + 1);
   set_to_zero<Space>(exec, starts.data(), starts.size());
-  const auto places = allocate<Offset, Space>(exec, "Keyfold::transpose::places", nnz);
-  const auto gathered =
-      allocate<Gathered<Index, Offset>, Space>(exec, "Keyfold::transpose::gathered", nnz);
+  using Entry = Gathered<Index, Offset>;
+  OwnedArena<Space> memory(exec, "Keyfold::transpose::workspace",
+                           Arena<>::bytes_for<Offset>(nnz) + Arena<>::bytes_for<Entry>(nnz));
+  auto* places = memory.template take<Offset>(nnz);
+  auto* gathered = memory.template take<Entry>(nnz);
   using Take = TakePlaces<ExecutionSpace, Index, Offset>;
-  const Take take{{pattern_of(A), {}}, starts.data(), places.data()};
+  const Take take{{pattern_of(A), {}}, starts.data(), places};
   typename Take::Totals totals{};
   Kokkos::parallel_reduce("Keyfold::transpose::count", take.inspect.policy(exec), take, totals);
   if (totals.faults != 0) {
@@ -120,10 +123,9 @@ auto rank_columns(const ExecutionSpace& exec, const std::string& subject, const 
   if (totals.pairs > (pairs_per_entry * static_cast<double>(nnz)) + pairs_per_sort) {
     return decltype(starts){};
   }
-  const RankColumns<Index, Offset, Move> steps{A.entries().data(), starts.data(), places.data(),
-                                               gathered.data(), move};
-  Kokkos::parallel_scan("Keyfold::transpose::row_map", range(exec, starts.size()),
-                        CountsToStarts<Offset>{starts.data()});
+  const RankColumns<Index, Offset, Move> steps{A.entries().data(), starts.data(), places, gathered,
+                                               move};
+  counts_to_starts(exec, "Keyfold::transpose::row_map", starts.data(), starts.size());
   for_each_entry(exec, "Keyfold::transpose::gather", pattern_of(A), steps);
   Kokkos::parallel_for("Keyfold::transpose::order", range(exec, nnz), steps);
   exec.fence("Keyfold::transpose::release");

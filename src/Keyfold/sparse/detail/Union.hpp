@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/sparse/detail/Checks.hpp>
 #include <Keyfold/sparse/detail/Loops.hpp>
 #include <Keyfold/sparse/detail/Pieces.hpp>
@@ -111,14 +112,17 @@ class Union {
  public:
   Union(const ExecutionSpace& exec, const Matrix& A, const Matrix& B)
       : count_((static_cast<std::int64_t>(extents_of(A).rows + A.nnz() + B.nnz()) / length) + 1),
-        cuts_(allocate<Cut, Space>(exec, "Keyfold::add::cuts", count_ + 1)),
-        starts_(allocate<std::int64_t, Space>(exec, "Keyfold::add::starts", count_)),
-        traces_(allocate<Trace, Space>(exec, "Keyfold::add::traces", traced ? count_ : 0)),
-        pieces_{pattern_of(A), pattern_of(B), length, cuts_.data(), starts_.data()} {
+        memory_(exec, "Keyfold::add::workspace",
+                Arena<>::bytes_for<Cut>(count_ + 1) + Arena<>::bytes_for<std::int64_t>(count_) +
+                    Arena<>::bytes_for<Trace>(traced ? count_ : 0)),
+        pieces_{pattern_of(A), pattern_of(B), length, memory_.template take<Cut>(count_ + 1),
+                memory_.template take<std::int64_t>(count_)},
+        traces_(memory_.template take<Trace>(traced ? count_ : 0)) {
     Kokkos::parallel_for("Keyfold::add::cut", range(exec, count_ + 1), pieces_);
     Kokkos::parallel_for("Keyfold::add::count", range(exec, count_),
-                         CountUnion<Index, Offset, traced>{pieces_, traces_.data()});
-    const std::int64_t nnz = counts_to_starts(exec, "Keyfold::add::starts", pieces_.starts, count_);
+                         CountUnion<Index, Offset, traced>{pieces_, traces_});
+    std::int64_t nnz = 0;
+    counts_to_starts(exec, "Keyfold::add::starts", pieces_.starts, count_, nnz);
     check_nnz_fits<Offset>(nnz, "Keyfold::add");
     row_map = allocate<Offset, Space>(exec, "Keyfold::add::row_map", extents_of(A).rows + 1);
     entries = allocate<Index, Space>(exec, "Keyfold::add::entries", nnz);
@@ -128,9 +132,9 @@ class Union {
   template <class Use>
   void fill(const ExecutionSpace& exec, const Use& use) const {
     if constexpr (traced) {
-      Kokkos::parallel_for("Keyfold::add::fill", range(exec, count_ * length),
-                           FollowTraces<Index, Offset, Use>{pieces_, traces_.data(), row_map.data(),
-                                                            entries.data(), use});
+      Kokkos::parallel_for(
+          "Keyfold::add::fill", range(exec, count_ * length),
+          FollowTraces<Index, Offset, Use>{pieces_, traces_, row_map.data(), entries.data(), use});
     } else {
       Kokkos::parallel_for(
           "Keyfold::add::fill", range(exec, count_),
@@ -144,10 +148,9 @@ class Union {
 
  private:
   std::int64_t count_;
-  Kokkos::View<Cut*, Space> cuts_;
-  Kokkos::View<std::int64_t*, Space> starts_;
-  Kokkos::View<Trace*, Space> traces_;
+  OwnedArena<Space> memory_;
   Pieces<Index, Offset> pieces_;
+  Trace* traces_;
 };
 
 }  // namespace Keyfold::detail

@@ -42,10 +42,7 @@ template <class ExecutionSpace, SparseMatrix Matrix>
 /// Checks both patterns, waits, and returns what was found of B.
 template <class ExecutionSpace, SparseMatrix Matrix>
 Findings check_operands(const ExecutionSpace& exec, const Matrix& A, const Matrix& B) {
-  const InspectPatterns<ExecutionSpace, typename Matrix::index_type, typename Matrix::offset_type>
-      inspect{pattern_of(B), pattern_of(A) == pattern_of(B) ? PatternOf<Matrix>{} : pattern_of(A)};
-  Findings findings;
-  Kokkos::parallel_reduce("Keyfold::spgemm::inspect", inspect.policy(exec), inspect, findings);
+  const Findings findings = inspect_patterns(exec, pattern_of(B), pattern_of(A));
   if (findings.faults != 0) {
     refuse_operands(exec, A, B);
   }

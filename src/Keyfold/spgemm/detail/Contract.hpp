@@ -12,6 +12,7 @@
 //     class Plan {
 //       Plan(exec, A, B, mask, SpgemmOptions);  // keeps no pointer into its inputs; waits for exec
 //       row_map(); entries(); products(); bytes();
+//       bool read_a_through(exec, origins);  // whether it now finds A's value i at origins[i]
 //       template <class Semiring> void numeric(exec, a_values, b_values, c_values) const;
 //     };
 //

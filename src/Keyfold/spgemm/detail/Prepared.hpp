@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Keyfold/sparse/Transpose.hpp>
 #include <Keyfold/sparse/detail/Identity.hpp>
+#include <Keyfold/sparse/detail/TransposePattern.hpp>
 #include <Keyfold/spgemm/Mask.hpp>
 #include <Keyfold/spgemm/Options.hpp>
 #include <Keyfold/spgemm/Workspace.hpp>
@@ -48,28 +48,44 @@ template <class ExecutionSpace, SparseMatrix Matrix>
 class PlannedOperation {
  public:
   PlannedOperation(const ExecutionSpace& exec, Operation operation, const char* subject,
-                   const Matrix& M) {
+                   const Matrix& M)
+      : conjugate_(operation == Operation::conjugate_transpose) {
     if (operation != Operation::none) {
-      plan_.emplace(exec, M, Conjugate{operation == Operation::conjugate_transpose}, subject);
-      transpose_ = plan_->make_result(exec);
+      const auto& moved = moved_.emplace(transpose_pattern(exec, subject, M));
+      transpose_ = Matrix(M.columns(), M.rows(), moved.row_map, moved.entries,
+                          allocate<typename Matrix::value_type, typename Matrix::memory_space>(
+                              exec, "Keyfold::transpose::values", M.nnz()));
     }
   }
 
-  [[nodiscard]] const Matrix& pattern(const Matrix& M) const { return plan_ ? transpose_ : M; }
+  [[nodiscard]] const Matrix& pattern(const Matrix& M) const { return moved_ ? transpose_ : M; }
 
   [[nodiscard]] const auto* values(const ExecutionSpace& exec, const Matrix& M) const {
-    if (plan_) {
-      plan_->numeric(exec, M, transpose_);
+    if (moved_) {
+      transpose_values(exec, *moved_, M, transpose_, conjugate_);
     }
     return pattern(M).values().data();
   }
 
+  /// Lets go of the transpose if `plan`, which has it for A, can read the original's values.
+  template <class Plan>
+  void hand_over(const ExecutionSpace& exec, Plan& plan) {
+    if (moved_ && !conjugate_ && plan.read_a_through(exec, moved_->origins.data())) {
+      moved_.reset();
+      transpose_ = {};
+    }
+  }
+
   [[nodiscard]] std::size_t bytes() const {
-    return plan_ ? plan_->bytes() + matrix_bytes<Matrix>(transpose_.rows(), transpose_.nnz()) : 0;
+    const std::size_t nnz = transpose_.nnz();
+    return moved_ ? (nnz * sizeof(typename Matrix::offset_type)) +
+                        matrix_bytes<Matrix>(transpose_.rows(), nnz)
+                  : 0;
   }
 
  private:
-  std::optional<TransposePlan<ExecutionSpace, Matrix>> plan_;
+  bool conjugate_;
+  std::optional<TransposedPattern<Matrix>> moved_;
   Matrix transpose_;
 };
 

@@ -60,9 +60,7 @@ struct AnalyseRows {
     const Forecast<Index> forecast(operands.b, findings);
     if (forecast.usable(tiled).tiles != nullptr) {
       for_each_row(team, operands.b.rows, [&](bool active, Index row) {
-        if (active) {
-          tiled.compress(operands.b, row);
-        }
+        tiled.template compress<lanes>(operands.b, active, row);
       });
     }
     for_each_row(team, operands.a.rows, [&](bool active, Index row) {

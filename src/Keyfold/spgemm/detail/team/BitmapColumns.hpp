@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Keyfold/accumulator/MergeRules.hpp>
-#include <Keyfold/spgemm/detail/Arena.hpp>
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/RowShape.hpp>
 #include <Keyfold/spgemm/detail/team/TiledRows.hpp>
 #include <Keyfold/spgemm/detail/team/Workers.hpp>

@@ -29,6 +29,7 @@ class CountedProduct {
   using Offset = typename Matrix::offset_type;
   using Value = typename Matrix::value_type;
   using MemorySpace = typename Matrix::memory_space;
+  using TileList = typename TiledRows<Index, Offset>::List;
   using Wide = WideRows<ExecutionSpace, Matrix>;
 
  public:
@@ -46,13 +47,13 @@ class CountedProduct {
         std::clamp<std::size_t>(rows / device_.threads_per_team(), 1, 2 * device_.teams);
     const std::size_t table_bytes = RowTables<Index>::bytes(rows, listed, chunks);
     const std::size_t tile_bytes =
-        Arena<>::bytes_for<Tile<Index>>(B.nnz()) + Arena<>::bytes_for<Offset>(B.rows());
+        Arena<>::bytes_for<Tile<Index>>(B.nnz()) + Arena<>::bytes_for<TileList>(B.rows());
     const bool compress = may_compress() && table_bytes + tile_bytes <= workspace.limit() / 2;
     const std::size_t bytes = table_bytes + (compress ? tile_bytes : 0);
     Arena<> arena(workspace.reserve(exec, row_buffer, bytes), bytes);
     tables_ = RowTables<Index>::in(arena.take<std::byte>(table_bytes), rows, listed, chunks);
     if (compress) {
-      tiled_ = {arena.take<Tile<Index>>(B.nnz()), arena.take<Offset>(B.rows())};
+      tiled_ = {arena.take<Tile<Index>>(B.nnz()), arena.take<TileList>(B.rows())};
     }
     count(exec, listed);
     if (tally_.findings.faults != 0) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Keyfold/accumulator/HashmapAccumulator.hpp>
-#include <Keyfold/spgemm/detail/Arena.hpp>
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/Tuning.hpp>
 
 #include <Kokkos_Core.hpp>

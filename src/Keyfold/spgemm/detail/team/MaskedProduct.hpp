@@ -37,21 +37,12 @@ class MaskedProduct {
                 const AllProducts<ExecutionSpace, Index, Offset>& products, Arithmetic arithmetic,
                 Workspace<MemorySpace>& workspace) {
     if (mask.complemented) {
-      const CountedProduct product(exec, A, B, workspace);
-      Arena<> arena = reserve<Index>(exec, workspace, product.nnz());
-      check_workspace(workspace.bytes() + matrix_bytes<Matrix>(A.rows(), 0), workspace.limit());
-      auto* kept = arena.take<Offset>(product.nnz() + 1);
-      auto* columns = arena.take<Index>(product.nnz());
-      product.fill(exec, columns, NoArithmetic<Value>{});
-      const Pattern<Index, Offset> all{A.rows(), B.columns(), static_cast<Offset>(product.nnz()),
-                                       product.row_map().data(), columns};
-      for_each_entry(exec, "Keyfold::spgemm::apply_mask", all,
-                     KeepUnmasked<Index, Offset>{columns, mask.pattern, kept});
-      keep(exec, all, kept, nullptr);
+      drop_masked(exec, A, B, mask.pattern, arithmetic, workspace);
       return;
     }
     const auto nnz = static_cast<std::size_t>(mask.pattern.nnz);
-    Arena<> arena = reserve<Value>(exec, workspace, nnz);
+    const std::size_t bytes = flag_bytes(nnz) + Arena<>::bytes_for<Value>(nnz);
+    Arena<> arena(workspace.reserve(exec, mask_buffer, bytes), bytes);
     auto* kept = arena.take<Offset>(nnz + 1);
     if constexpr (Arithmetic::with_values) {
       arithmetic.c = arena.take<Value>(nnz);
@@ -61,13 +52,38 @@ class MaskedProduct {
   }
 
  private:
-  /// Room for a flag and a T for each candidate.
-  template <class T>
-  static Arena<> reserve(const ExecutionSpace& exec, Workspace<MemorySpace>& workspace,
-                         std::size_t candidates) {
-    const std::size_t bytes =
-        Arena<>::bytes_for<Offset>(candidates + 1) + Arena<>::bytes_for<T>(candidates);
-    return {workspace.reserve(exec, mask_buffer, bytes), bytes};
+  static std::size_t flag_bytes(std::size_t candidates) {
+    return Arena<>::bytes_for<Offset>(candidates + 1);
+  }
+
+  /// Cheap terms are summed for all candidates, if there is room.
+  template <class Arithmetic>
+  void drop_masked(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                   const Pattern<Index, Offset>& mask, Arithmetic arithmetic,
+                   Workspace<MemorySpace>& workspace) {
+    const CountedProduct product(exec, A, B, workspace);
+    const std::size_t nnz = product.nnz();
+    const std::size_t least = flag_bytes(nnz) + Arena<>::bytes_for<Index>(nnz);
+    const std::size_t most = least + Arena<>::bytes_for<Value>(nnz);
+    const std::size_t row_map_bytes = matrix_bytes<Matrix>(A.rows(), 0);
+    const bool summed =
+        has_cheap_terms<Arithmetic> && most + row_map_bytes <= workspace.room_for(mask_buffer);
+    const std::size_t bytes = summed ? most : least;
+    Arena<> arena(workspace.reserve(exec, mask_buffer, bytes), bytes);
+    check_workspace(workspace.bytes() + row_map_bytes, workspace.limit());
+    auto* kept = arena.take<Offset>(nnz + 1);
+    auto* columns = arena.take<Index>(nnz);
+    arithmetic.c = summed ? arena.take<Value>(nnz) : nullptr;
+    if (!summed) {
+      product.fill(exec, columns, NoArithmetic<Value>{});
+    } else if constexpr (has_cheap_terms<Arithmetic>) {
+      product.fill(exec, columns, arithmetic);
+    }
+    const Pattern<Index, Offset> all{A.rows(), B.columns(), static_cast<Offset>(nnz),
+                                     product.row_map().data(), columns};
+    for_each_entry(exec, "Keyfold::spgemm::apply_mask", all,
+                   KeepUnmasked<Index, Offset>{columns, mask, kept});
+    keep(exec, all, kept, arithmetic.c);
   }
 
   void keep(const ExecutionSpace& exec, const Pattern<Index, Offset>& candidates, Offset* kept,
@@ -75,7 +91,8 @@ class MaskedProduct {
     const auto rows = static_cast<std::size_t>(candidates.rows);
     const auto size = static_cast<std::size_t>(candidates.nnz);
     set_to_zero<MemorySpace>(exec, kept + size, 1);
-    const auto nnz = counts_to_starts(exec, "Keyfold::spgemm::count_kept", kept, size + 1);
+    std::int64_t nnz = 0;
+    counts_to_starts(exec, "Keyfold::spgemm::count_kept", kept, size + 1, nnz);
     row_map = allocate<Offset, MemorySpace>(exec, "Keyfold::spgemm::row_map", rows + 1);
     entries = allocate<Index, MemorySpace>(exec, "Keyfold::spgemm::entries", nnz);
     if (sums != nullptr) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/spgemm/detail/Arena.hpp>
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
 #include <Keyfold/spgemm/detail/team/RowClasses.hpp>
 #include <Keyfold/spgemm/detail/team/Tuning.hpp>

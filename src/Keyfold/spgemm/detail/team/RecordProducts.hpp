@@ -175,4 +175,14 @@ struct PlaceRuns {
   }
 };
 
+template <class Offset>
+struct RedirectRuns {
+  Run* runs;
+  const Offset* origins;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    runs[i].a = static_cast<std::uint32_t>(origins[runs[i].a]);
+  }
+};
+
 }  // namespace Keyfold::detail::team

@@ -56,6 +56,13 @@ class Replay {
             (sizeof(Task<Offset>) + (recording_.threads * (sizeof(Guide) + sizeof(Moves)))));
   }
 
+  /// From now on, finds the value of A's entry i at `origins[i]`. Waits for `exec`.
+  void read_a_through(const ExecutionSpace& exec, const Offset* origins) const {
+    Kokkos::parallel_for("Keyfold::SpgemmPlan::redirect_runs", range(exec, run_count_),
+                         RedirectRuns<Offset>{recording_.runs, origins});
+    exec.fence("Keyfold::SpgemmPlan::redirect_runs");
+  }
+
   template <class Arithmetic>
   void run(const ExecutionSpace& exec, const Arithmetic& values) const {
     const ReplayProducts<Offset, Arithmetic> kernel{recording_, values, 2 * device_.teams};
@@ -92,8 +99,8 @@ class Replay {
     make(exec, "words", words, static_cast<std::size_t>(c.nnz) + 1);
     clear(exec, words);
     products.visit(exec, "Keyfold::SpgemmPlan::count_terms", c, CountTerms{words.data()});
-    const std::int64_t terms =
-        counts_to_starts(exec, "Keyfold::SpgemmPlan::line_up", words.data(), words.size());
+    std::int64_t terms = 0;
+    counts_to_starts(exec, "Keyfold::SpgemmPlan::line_up", words.data(), words.size(), terms);
     task_count_ = divide_up<std::int64_t>(terms, recording_.stretch());
     if (task_count_ > Seat::most_tasks || bytes() > budget) {
       return false;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/backend/Memory.hpp>
-#include <Keyfold/spgemm/detail/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/Recording.hpp>
 #include <Keyfold/spgemm/detail/team/ReplayOverflow.hpp>
 

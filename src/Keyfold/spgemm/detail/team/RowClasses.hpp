@@ -1,7 +1,7 @@
 #pragma once
 
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/sparse/detail/Inspect.hpp>
-#include <Keyfold/spgemm/detail/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/RowShape.hpp>
 #include <Keyfold/spgemm/detail/team/Tuning.hpp>
 #include <Keyfold/spgemm/detail/team/Workers.hpp>

@@ -60,9 +60,8 @@ struct RowWalk {
     for_each_product<Packed, Lanes>(
         share,
         [&](Count i) {
-          const Index row = operands.a.entries[entry(i)];
-          const Offset start = operands.b.begin(row);
-          return Segment<Offset>{start, static_cast<Offset>(tiled.ends[row] - start)};
+          const auto list = tiled.lists[operands.a.entries[entry(i)]];
+          return Segment<Offset>{list.begin, list.length};
         },
         [&](Offset b) { return tiled.tiles[b]; },
         [&](const Tile<Index>& tile, Nothing, Count) { mark_tile(tile); });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Keyfold/accumulator/detail/Sort.hpp>
-#include <Keyfold/spgemm/detail/Arena.hpp>
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/RowShape.hpp>
 #include <Keyfold/spgemm/detail/team/RowSteps.hpp>
 #include <Keyfold/spgemm/detail/team/Workers.hpp>

@@ -48,8 +48,8 @@ class TeamEngine {
                          const MaskPattern<Index, Offset>& mask, const SpgemmOptions& options,
                          Workspace<MemorySpace>& workspace) {
     const bool sorted = check_operands(exec, A, B).sorted();
-    const team::AllProducts<ExecutionSpace, Index, Offset> products(exec,
-                                                                    {pattern_of(A), pattern_of(B)});
+    team::AllProducts<ExecutionSpace, Index, Offset> products(exec, {pattern_of(A), pattern_of(B)});
+    products.count_all(exec);
     const team::MaskedProduct kept(exec, A, B, mask, products, arithmetic<Semiring>(A, B, {}),
                                    workspace);
     const bool summed = kept.values.size() == kept.entries.size();

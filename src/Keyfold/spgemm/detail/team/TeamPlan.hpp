@@ -31,9 +31,7 @@ class TeamPlan {
   template <class Mask>
   TeamPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, const Mask& mask,
            const SpgemmOptions& options)
-      : in_order_(options.reproducible),
-        b_is_sorted_(check_operands(exec, A, B).sorted()),
-        products_(exec, {pattern_of(A), pattern_of(B)}) {
+      : in_order_(options.reproducible), products_(exec, {pattern_of(A), pattern_of(B)}) {
     workspace_.set_limit(exec, options.workspace_bytes);
     find_pattern(exec, A, B, mask);
     c_ = {A.rows(), B.columns(), static_cast<Offset>(entries_.size()), row_map_.data(),
@@ -66,6 +64,13 @@ class TeamPlan {
            workspace_.bytes();
   }
 
+  bool read_a_through(const ExecutionSpace& exec, const Offset* origins) {
+    if (replay_) {
+      replay_->read_a_through(exec, origins);
+    }
+    return replay_.has_value();
+  }
+
   template <class Semiring>
   void numeric(const ExecutionSpace& exec, const Value* a, const Value* b, Value* c) const {
     using Math = Arithmetic<Value, Semiring>;
@@ -85,6 +90,8 @@ class TeamPlan {
  private:
   void find_pattern(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, NoMask /*mask*/) {
     const auto& product = counted_.emplace(exec, A, B, workspace_);
+    b_is_sorted_ = product.b_is_sorted();
+    products_.count_all(exec);
     row_map_ = product.row_map();
     entries_ = allocate<Index, MemorySpace>(exec, "Keyfold::spgemm::entries", product.nnz());
     product.fill(exec, entries_.data(), NoArithmetic<Value>{});
@@ -92,13 +99,15 @@ class TeamPlan {
 
   void find_pattern(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
                     const MaskPattern<Index, Offset>& mask) {
+    b_is_sorted_ = check_operands(exec, A, B).sorted();
+    products_.count_all(exec);
     const MaskedProduct kept(exec, A, B, mask, products_, NoArithmetic<Value>{}, workspace_);
     row_map_ = kept.row_map;
     entries_ = kept.entries;
   }
 
   bool in_order_;
-  bool b_is_sorted_;
+  bool b_is_sorted_ = false;
   AllProducts<ExecutionSpace, Index, Offset> products_;
   Workspace<MemorySpace> workspace_;
   Kokkos::View<Offset*, MemorySpace> row_map_;

@@ -21,39 +21,59 @@ struct alignas(2 * sizeof(Index)) Tile {
 };
 
 /// B's rows as tiles, where its columns cluster: marking a row of C then takes a step for each
-/// tile of B, not for each entry. A row's tiles start where its entries do.
+/// tile of B, not for each entry.
 template <class Index, class Offset>
 struct TiledRows {
-  Tile<Index>* tiles = nullptr;  ///< null where B is not compressed
-  Offset* ends = nullptr;
+  struct alignas(2 * sizeof(Offset)) List {
+    Offset begin;
+    Offset length;
+  };
 
-  KOKKOS_FORCEINLINE_FUNCTION void compress(const Pattern<Index, Offset>& b, Index row) const {
+  Tile<Index>* tiles = nullptr;  ///< null where B is not compressed
+  List* lists = nullptr;
+
+  /// The lanes of a group have neighbouring rows. Their tiles follow each other from where their
+  /// entries start: writing parts of sectors would take several times longer.
+  template <class Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION void compress(const Pattern<Index, Offset>& b, bool active,
+                                            Index row) const {
+    const Offset begin = active ? b.begin(row) : 0;
+    const int length = active ? static_cast<int>(b.length(row)) : 0;
+    int count = 0;
+    for_each_tile(b.entries + begin, length, [&](Tile<Index>) { ++count; });
+    Offset next = Lanes::from(begin, 0) + Lanes::inclusive_sum(count) - count;
+    if (active) {
+      lists[row] = {next, static_cast<Offset>(count)};
+    }
+    for_each_tile(b.entries + begin, length, [&](Tile<Index> tile) { tiles[next++] = tile; });
+  }
+
+ private:
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each_tile(const Index* entries, int length,
+                                                        const Use& use) {
     constexpr int ahead = 8;
-    const Offset begin = b.begin(row);
-    const auto length = static_cast<int>(b.length(row));
-    Offset next = begin;
     Tile<Index> open{0, 0};
     for (int first = 0; first < length; first += ahead) {
       // Past the end, the last column comes again, which changes nothing.
       Index columns[ahead];
       KEYFOLD_UNROLL
       for (int i = 0; i < ahead; ++i) {
-        columns[i] = b.entries[begin + Kokkos::min(first + i, length - 1)];
+        columns[i] = entries[Kokkos::min(first + i, length - 1)];
       }
       KEYFOLD_UNROLL
       for (const Index column : columns) {
         const auto tile = Tile<Index>::of(column);
         const bool closes = open.mask != 0 && tile.first != open.first;
         if (closes) {
-          tiles[next++] = open;
+          use(open);
         }
         open = {tile.first, closes ? tile.mask : open.mask | tile.mask};
       }
     }
     if (open.mask != 0) {
-      tiles[next++] = open;
+      use(open);
     }
-    ends[row] = next;
   }
 };
 

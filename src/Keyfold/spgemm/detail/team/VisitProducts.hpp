@@ -71,16 +71,18 @@ struct VisitProducts {
   }
 };
 
-/// All products of checked operands, in equal shares whatever the rows.
+/// All products, in equal shares whatever the rows.
 template <class ExecutionSpace, class Index, class Offset>
 struct AllProducts {
   Device<ExecutionSpace> device;
   Operands<Index, Offset> operands;
   std::int64_t count = 0;
 
-  /// Waits for `exec`.
   AllProducts(const ExecutionSpace& exec, const Operands<Index, Offset>& patterns)
-      : device(exec), operands(patterns) {
+      : device(exec), operands(patterns) {}
+
+  /// It comes after the operands are checked, and before any visit. Waits for `exec`.
+  void count_all(const ExecutionSpace& exec) {
     Kokkos::parallel_reduce("Keyfold::spgemm::count_products", range(exec, operands.a.nnz),
                             CountProducts<Index, Offset>{operands}, count);
   }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <Keyfold/accumulator/Groups.hpp>
+#include <Keyfold/backend/Arena.hpp>
 #include <Keyfold/backend/Lanes.hpp>
 #include <Keyfold/backend/Memory.hpp>
-#include <Keyfold/spgemm/detail/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/Tuning.hpp>
 
 #include <Kokkos_Core.hpp>

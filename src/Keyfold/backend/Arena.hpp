@@ -1,8 +1,11 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
+#include <string>
 
 namespace Keyfold::detail {
 
@@ -40,6 +43,20 @@ class Arena {
   std::byte* memory_ = nullptr;
   Size size_ = 0;
   Size used_ = 0;
+};
+
+/// An Arena with memory of its own. On a GPU, each further allocation costs as much as a kernel.
+template <class MemorySpace>
+class OwnedArena : public Arena<> {
+ public:
+  template <class ExecutionSpace>
+  OwnedArena(const ExecutionSpace& exec, const std::string& label, std::size_t bytes)
+      : block_(allocate<std::byte, MemorySpace>(exec, label, bytes)) {
+    Arena<>::operator=({block_.data(), bytes});
+  }
+
+ private:
+  Kokkos::View<std::byte*, MemorySpace> block_;
 };
 
 }  // namespace Keyfold::detail
