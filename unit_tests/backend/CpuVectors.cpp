@@ -72,24 +72,22 @@ TEMPLATE_TEST_CASE("sorted keys give their distinct columns, and a move each", "
 }
 
 template <std::size_t Step, class T>
-void check_append() {
-  for (std::size_t count = 0; count < 70; ++count) {
-    CAPTURE(Step, count);
-    std::vector<T> from(count + Step);
-    std::iota(from.begin(), from.end(), 1);
-    std::vector<T> to(1 + count + Step + 1, -1);
-    cpu::append<Step>(&to[1], from.data(), count, T{3});
-    for (std::size_t i = 0; i < count; ++i) REQUIRE(to[1 + i] == 3 * from[i]);
-    cpu::append<Step>(&to[1], from.data(), count);
-    REQUIRE(std::equal(from.data(), from.data() + count, &to[1]));
-    REQUIRE((to.front() == -1 && to.back() == -1));
-  }
+void check_step() {
+  CAPTURE(Step);
+  std::vector<T> from(Step);
+  std::iota(from.begin(), from.end(), 1);
+  std::vector<T> to(1 + Step + 1, -1);
+  cpu::copy_step<Step>(&to[1], from.data(), T{3});
+  for (std::size_t i = 0; i < Step; ++i) CHECK(to[1 + i] == 3 * from[i]);
+  cpu::copy_step<Step>(&to[1], from.data());
+  CHECK(std::equal(from.begin(), from.end(), &to[1]));
+  CHECK((to.front() == -1 && to.back() == -1));
 }
 
-TEMPLATE_TEST_CASE("append scales any number of items, and stays within a step", "[backend]", float,
-                   double, int) {
-  check_append<4, TestType>();
-  check_append<cpu::longest_append_step, TestType>();
+TEMPLATE_TEST_CASE("a step copies or scales its items, and no others", "[backend]", float, double,
+                   int) {
+  check_step<4, TestType>();
+  check_step<cpu::longest_append_step, TestType>();
 }
 
 #ifdef KEYFOLD_COMPLEX_VECTORS

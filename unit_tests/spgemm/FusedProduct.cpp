@@ -65,9 +65,9 @@ TEST_CASE("a fused product makes room for rows that grow", "[spgemm][host]") {
 
 TEST_CASE("a fused product gives way to two where it would be slow or large", "[spgemm][host]") {
   Random random(1);
-  SECTION("a row outweighs a task") {
-    CHECK(!is_fused_and_right(ones(1, 500), random_matrix(random, 500, 500, {100, 200}),
-                              identity(500), 16));
+  SECTION("a row is shared among threads") {
+    CHECK(!is_fused_and_right(ones(1, 500), random_matrix(random, 500, 2000, {400, 500}),
+                              identity(2000), 16));
   }
   SECTION("a row is too wide for the dense arrays, and too long to sort") {
     CHECK(!is_fused_and_right(ones(1, 100), identity(100),

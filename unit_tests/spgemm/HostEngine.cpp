@@ -235,6 +235,18 @@ TEST_CASE("a long row is shared among threads", "[spgemm][host][property]") {
   check_masked_on_host(A, B, 5);
 }
 
+TEST_CASE("the pieces of a dense row skip to the dense rows of B", "[spgemm][host]") {
+  constexpr std::int64_t size = 40'000;
+  std::vector<Row> rows;
+  for (std::int64_t i = 0; i < size; ++i)
+    rows.push_back(i == 3 || i == size - 700 ? strided(size)
+                                             : strided(3, 1, std::min(i, size - 3)));
+  const Listing A = by_rows(size, rows);
+  CHECK(census_of(A, A, 16).pieces > 1);
+  CHECK(census_of(A, A, 8).workers == 8);
+  check_on_host(A, A);
+}
+
 TEST_CASE("a long row that every piece would have to read is kept whole", "[spgemm][host]") {
   const Listing A = ones(1, 100'000);
   const Listing B = ones(100'000, 2);

@@ -41,6 +41,7 @@ struct Census {
   std::map<RowClass, int> filled;
   std::map<Block::Kind, int> blocks;  ///< in a plan
   std::map<int, int> periods;
+  std::int64_t workers = 0;
   int pieces = 0;
   int packed = 0;  ///< blocks
 };
@@ -56,6 +57,7 @@ Census census_of(const Listing& A, const Listing& B, int threads = 1) {
   std::vector<typename Matrix::index_type> entries(product.nnz());
   const auto& problem = tools.problem;
   Census census;
+  census.workers = product.crew().workers;
   for (const auto& task : product.crew().tasks) {
     census.pieces += task.piece.has_value();
     for (std::size_t i = task.first; i < task.last; ++i) {

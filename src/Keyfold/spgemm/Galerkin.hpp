@@ -61,7 +61,7 @@ inline SpgemmOptions with_r_from_p(SpgemmOptions options) {
 
 }  // namespace detail
 
-/// R·A·P. The options hold for each of the two products; `op_a` applies to R, and `op_b` to P.
+/// R·A·P. The options hold for each of its two products; `op_a` applies to R, and `op_b` to P.
 /// It waits for `exec`, and throws as spgemm does.
 template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
 [[nodiscard]] Matrix galerkin(const ExecutionSpace& exec, const Matrix& R, const Matrix& A,

@@ -3,6 +3,7 @@
 #include <Keyfold/backend/Compiler.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 // The vector instructions that the user's compiler flags allow. Each file of this folder also has
@@ -82,13 +83,10 @@ KEYFOLD_ALWAYS_INLINE void prefetch(const T* begin, const T* end) {
   for (std::size_t at = 0; at < (end - begin) * sizeof(T); at += cache_line) prefetch(bytes + at);
 }
 
-/// Keeps the loop that updates `value` from being vectorised, where that would take gathers, which
-/// are slower than single loads.
-template <class T>
-KEYFOLD_ALWAYS_INLINE void keep_scalar([[maybe_unused]] T& value) {
-#ifdef KEYFOLD_VECTOR_TYPES
-  asm("" : "+r"(value));
-#endif
+/// Prefetches the cache line after that of `address`, which need not be in its array.
+KEYFOLD_ALWAYS_INLINE void prefetch_next_line(const void* address) {
+  // NOLINTNEXTLINE(*-no-int-to-ptr)
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + cache_line));
 }
 
 /// The least and the largest of `count` items, one at least, in a loop that vectorises.

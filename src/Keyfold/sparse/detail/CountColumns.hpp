@@ -111,9 +111,13 @@ struct CountColumns {
   };
 };
 
-/// Calls `move(place, row, entry)` for each entry of a part.
+/// Calls `move(place, row, entry)` for each entry of a part. It writes to `move.entries` and
+/// `move.to`.
 template <class Index, class Offset, class Move>
 struct MoveToColumns {
+  /// A smaller transpose stays in the caches.
+  static constexpr Offset least_prefetched = 600'000;
+
   Pattern<Index, Offset> a;
   const ColumnCounters<Index, Offset>* parts;
   Move move;
@@ -122,9 +126,15 @@ struct MoveToColumns {
     const auto part = parts[which];
     const Move mover = move;
     const Index* columns = a.entries;
+    const bool prefetches = a.nnz >= least_prefetched;
     for (Index row = part.first_row; row < part.last_row; ++row) {
       for (Offset entry = a.begin(row), end = a.end(row); entry < end; ++entry) {
-        mover(part.items[columns[entry] - part.low]++, row, entry);
+        const Offset place = part.items[columns[entry] - part.low]++;
+        mover(place, row, entry);
+        if (prefetches) {
+          cpu::prefetch_next_line(mover.entries + place);
+          cpu::prefetch_next_line(mover.to + place);
+        }
       }
     }
   }

@@ -69,6 +69,19 @@ struct InspectPatterns {
   using UnsignedIndex = std::make_unsigned_t<Index>;
   using UnsignedOffset = std::make_unsigned_t<Offset>;
 
+  /// The first row of the step that starts at entry `first`. A CPU's steps share the rows evenly,
+  /// and so mostly find a row's entries in the cache.
+  KOKKOS_FUNCTION static std::int64_t row_at(const Pattern<Index, Offset>& pattern,
+                                             std::int64_t first) {
+    const auto rows = static_cast<std::int64_t>(pattern.rows);
+    const auto nnz = static_cast<std::int64_t>(pattern.nnz);
+    if (is_cpu<ExecutionSpace> && rows < nnz && first < nnz) {
+      return static_cast<std::int64_t>(static_cast<double>(first) / static_cast<double>(nnz) *
+                                       static_cast<double>(rows));
+    }
+    return Kokkos::min(first, rows);
+  }
+
   KOKKOS_FUNCTION static void inspect(const Pattern<Index, Offset>& pattern, std::int64_t first,
                                       Findings& sum) {
     const auto nnz = static_cast<UnsignedOffset>(pattern.nnz);
@@ -99,17 +112,22 @@ struct InspectPatterns {
     } else {
       compare(left);
     }
-    // The loop above took each step from one row to the next for a step within a row.
-    const auto last_row = Kokkos::min(first + grain, static_cast<std::int64_t>(pattern.rows));
-    for (std::int64_t row = first; row < last_row; ++row) {
-      const auto begin = static_cast<UnsignedOffset>(pattern.row_map[row]);
-      const auto end = static_cast<UnsignedOffset>(pattern.row_map[row + 1]);
-      faults += end < begin || end > nnz;
-      sum.long_rows += end - begin > Findings::long_row;
-      if (0 < begin && begin < end && end <= nnz) {
+    const auto* offsets = reinterpret_cast<const UnsignedOffset*>(pattern.row_map);
+    const std::int64_t first_row = row_at(pattern, first);
+    const std::int64_t last_row = row_at(pattern, first + grain);
+    int long_rows = 0;
+    for (std::int64_t row = first_row; row < last_row; ++row) {
+      faults += (offsets[row + 1] < offsets[row]) + (offsets[row + 1] > nnz);
+      long_rows += offsets[row + 1] - offsets[row] > Findings::long_row;
+    }
+    // The comparisons took each step from one row to the next for a step within a row.
+    for (std::int64_t row = first_row; faults == 0 && row < last_row; ++row) {
+      const UnsignedOffset begin = offsets[row];
+      if (0 < begin && begin < offsets[row + 1]) {
         descents -= entries[begin] <= entries[begin - 1];
       }
     }
+    sum.long_rows += long_rows;
     sum.faults += faults;
     sum.descents += descents;
     sum.tile_runs += tile_runs;

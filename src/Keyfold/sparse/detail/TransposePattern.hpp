@@ -51,11 +51,11 @@ struct GatherValues {
 template <class Index, class Offset>
 struct MoveOrigin {
   Index* entries;
-  Offset* origins;
+  Offset* to;
 
   KOKKOS_FUNCTION void operator()(Offset place, Index row, Offset entry) const {
     entries[place] = row;
-    origins[place] = entry;
+    to[place] = entry;
   }
 };
 

@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace Keyfold::detail::host {
 
@@ -68,21 +69,24 @@ class Accumulators {
   [[nodiscard]] std::optional<Dense> to_count_together(Row& rows) {
     if (!rows.gathered || rows.products == 0) return std::nullopt;
     const std::uint64_t most = cached_span(sizeof(Place));
-    if (rows.span() > most && !problem_->factors.scattered) survey(rows);
+    // Two columns often show that a survey would be in vain.
+    const Index* columns = products_->columns().buffer + *rows.gathered;
+    const auto [low, high] = std::minmax(columns[0], columns[rows.products - 1]);
+    if (rows.span() > most && std::cmp_less(high - low, most)) survey(rows);
     return rows.span() <= most ? std::optional(dense()) : std::nullopt;
   }
 
-  /// Likewise for a single row, whose columns it can then tell.
+  /// The accumulator that counts this row, if it can then tell which columns the row has.
   [[nodiscard]] std::optional<Dense> to_count_densely(Row& row) {
     return row.products > 0 && class_to_count(row) == RowClass::dense ? std::optional(dense())
                                                                       : std::nullopt;
   }
 
-  /// Likewise to fill `count` rows of `nnz` entries together, or null.
+  /// The accumulator that fills `count` gathered rows of `nnz` entries in one call, or null.
   [[nodiscard]] const Sorted* to_fill_together(Row& rows, std::size_t count,
                                                std::size_t nnz) const {
-    if (!rows.gathered || rows.end - rows.begin <= count || !suits_sorting(rows, count, nnz))
-      return nullptr;
+    const bool copies = rows.end - rows.begin <= count;
+    if (!rows.gathered || copies || !suits_sorting(rows, count, nnz)) return nullptr;
     if (!Sorted::template can_take<std::uint32_t>(rows.products, rows.span())) survey(rows);
     return Sorted::can_take(rows.products, rows.span()) ? &sorted_ : nullptr;
   }
@@ -115,7 +119,7 @@ class Accumulators {
   }
 
   /// Sums a row that has not been counted, and returns its number of entries. `out` has room for
-  /// one for each of its products or columns. Gives too_many if the row would need a hashmap.
+  /// one for each of its products or columns. Gives too_many if it needs windows or a hashmap.
   template <class Math>
   [[nodiscard]] std::size_t sum_uncounted(Row& row, Output<Index> out, const Math& values) {
     if (row.products == 0) return 0;

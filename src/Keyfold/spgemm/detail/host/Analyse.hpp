@@ -3,7 +3,6 @@
 // The kernels that look at A and B before any product is formed.
 
 #include <Keyfold/sparse/detail/HostParts.hpp>
-#include <Keyfold/sparse/detail/Inspect.hpp>
 #include <Keyfold/spgemm/detail/host/Problem.hpp>
 #include <Keyfold/spgemm/detail/host/Tuning.hpp>
 
@@ -15,17 +14,6 @@
 #include <utility>
 
 namespace Keyfold::detail::host {
-
-/// Deals out the steps of an inspection in turn, since the first ones have all the rows.
-template <class Inspect>
-struct InspectInTurns : Inspect {
-  std::int64_t steps;
-  std::int64_t threads;
-
-  void operator()(std::int64_t thread, Findings& sum) const {
-    for (std::int64_t step = thread; step < steps; step += threads) Inspect::operator()(step, sum);
-  }
-};
 
 /// About how long a row takes, in products.
 inline std::int64_t weight_of(const Row& row) {

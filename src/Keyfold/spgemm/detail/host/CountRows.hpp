@@ -107,8 +107,9 @@ struct CountRows {
         Row all = tools.together(task, first, counted, tools.products.columns());
         if (const auto dense = tools.accumulators.to_count_together(all)) {
           dense->count_each(all, problem.counts(first, counted), lengths + first);
-          for (const std::size_t nnz : std::span(lengths + first, lengths + counted))
+          for (const std::size_t nnz : std::span(lengths + first, lengths + counted)) {
             total.add({nnz, nnz});
+          }
         } else {
           tools.for_each_row(task, first, counted, all.gathered, count_row);
         }

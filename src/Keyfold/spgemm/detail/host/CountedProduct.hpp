@@ -116,6 +116,10 @@ class CountedProduct {
       Capacities sized =
           capacities(bytes, widest > 0 ? Dense::bytes_to_fill : Dense::bytes_to_count);
       sized.widest = widest;
+      // A hashmap for a nearly full row would be larger than arrays for all columns.
+      if (columns() / 2 <= widest && !all_sorted) {
+        sized.dense_span = Dense::span_for(columns(), Dense::most_span);
+      }
       if (sized.dense_span < columns() && !all_sorted) {
         sized.hashmap = Hashed::checked_capacity_for(widest);
       }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -52,11 +53,13 @@ struct CutTasks {
   }
 
   /// Makes `pieces` of row i, unless the slowest would take as long as the whole: each must
-  /// search every row of B, among those from the first to the last that reach its columns.
+  /// search every row of B in the stretches that reach its columns.
   [[nodiscard]] bool split(std::size_t i, std::span<Task> pieces) const {
     const Row row = problem.row(i);
     const auto samples = sorted_samples(row);
-    const auto stretches = surveyed_stretches(row);
+    const Stretches none{
+        0, static_cast<unsigned>(std::bit_width((row.end - row.begin) / (Stretches::count - 1)))};
+    const auto stretches = surveyed_stretches(row, none);
     const auto edge = [&](std::size_t j) -> std::uint64_t {
       if (j == 0) return row.low;
       return j == pieces.size() ? row.high : samples.at(j * cut_samples / pieces.size());
@@ -64,16 +67,20 @@ struct CutTasks {
     std::uint64_t slowest = 0;
     for (std::size_t j = 0; j < pieces.size(); ++j) {
       Row piece{row.end, row.end, 0, edge(j), edge(j + 1), true};
+      piece.reached = none;
       std::uint64_t reached = 0;
+      std::uint64_t searched = 0;
       for (const Row& stretch : stretches) {
         if (stretch.high <= piece.low || stretch.low >= piece.high) continue;
         piece.begin = std::min(piece.begin, stretch.begin);
         piece.end = stretch.end;
+        piece.reached.bits |= none.bit_of(stretch.begin);
         reached += stretch.products;
+        searched += stretch.end - stretch.begin;
       }
       const std::uint64_t read =
           problem.factors.b_is_sorted ? row.products / pieces.size() : reached;
-      slowest = std::max(slowest, read + (clipping_cost * (piece.end - piece.begin)));
+      slowest = std::max(slowest, read + (clipping_cost * searched));
       pieces[j] = {i, i + 1, piece, true};
     }
     if (std::cmp_less(slowest, weight_of(row))) return true;
@@ -81,12 +88,11 @@ struct CutTasks {
     return false;
   }
 
-  [[nodiscard]] std::array<Row, cut_stretches> surveyed_stretches(const Row& row) const {
-    const std::size_t length = divide_up(row.end - row.begin, cut_stretches);
-    std::array<Row, cut_stretches> stretches;
+  [[nodiscard]] auto surveyed_stretches(const Row& row, Stretches cuts) const {
+    std::array<Row, Stretches::count> stretches;
     Row rest = row;
     for (Row& stretch : stretches) {
-      rest.end = std::min(rest.begin + length, row.end);
+      rest.end = std::min(cuts.end_of(rest.begin), row.end);
       stretch = problem.factors.surveyed(rest);
       rest.begin = rest.end;
     }

@@ -24,18 +24,19 @@ struct FuseRows {
   const Value* r;
   const Value* a;
   const Value* p;
-
   Leg<Value, Index>* legs;     ///< one for each task
   std::atomic<bool>* refused;  ///< whether a row is too wide for the workers' arrays
 
   void operator()(std::int64_t worker) const {
     Kit first = inner->tools_of(worker);
-    auto own = *outer;
+    auto own = *outer;  // whose left factor is the one row of R·A
     own.problem.factors.a = {.entries = first.row_columns};
     Kit second = own.tools_of(worker);
     inner->take_tasks(worker, [&](Task& task) {
       Leg<Value, Index> leg = legs[&task - inner->tasks.data()];
-      while (leg.last < task.last && !refused->load(std::memory_order_relaxed)) {
+      // A row that finds no room is made twice, so none starts with less than the last needed.
+      while (leg.last < task.last && leg.wanted <= leg.room - leg.nnz &&
+             !refused->load(std::memory_order_relaxed)) {
         if (!add_row(first, second, leg)) break;
       }
       legs[&task - inner->tasks.data()] = leg;
@@ -49,11 +50,12 @@ struct FuseRows {
         sum(first, first.problem.row(leg.last), first.row_columns, {r, a, first.row_values});
     if (middle == too_many) return false;
     Row row{0, middle, 0, 0, static_cast<std::uint64_t>(second.problem.factors.b.columns)};
-    row.products = second.problem.factors.products_of(row);
+    const Math values{first.row_values, p, leg.values + leg.nnz};
+    row.products =
+        second.products.weigh(row, second.products.columns(), second.products.terms(values));
     leg.wanted = std::min<std::uint64_t>({row.products, row.span(), outer->capacities.widest});
     if (leg.wanted > leg.room - leg.nnz) return false;
-    const std::size_t size =
-        sum(second, row, leg.entries + leg.nnz, {first.row_values, p, leg.values + leg.nnz});
+    const std::size_t size = sum(second, row, leg.entries + leg.nnz, values);
     if (size == too_many) return false;
     first.problem.row_map[++leg.last] = static_cast<Offset>(size);
     leg.nnz += size;

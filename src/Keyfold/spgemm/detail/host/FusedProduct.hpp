@@ -38,9 +38,12 @@ class FusedProduct {
                                         const Matrix& A, const Matrix& P, std::int64_t threads) {
     FusedProduct product(exec, R, A, P, threads);
     const Workers& inner = product.inner_;
-    if (std::ranges::any_of(inner.tasks, &Task::heavy)) return std::nullopt;
-    const std::size_t entries = extents_of(R).nnz + extents_of(A).nnz + extents_of(P).nnz;
-    Rows rows(inner.tasks, inner.problem.factors.a.row_map, most_room_multiple * entries);
+    const auto is_piece = [](const Task& task) { return task.piece.has_value(); };
+    if (std::ranges::any_of(inner.tasks, is_piece)) return std::nullopt;
+    const Extents p = extents_of(P);
+    Rows rows(inner.tasks, inner.problem.factors.a.row_map,
+              most_room_multiple * (extents_of(R).nnz + extents_of(A).nnz + p.nnz),
+              std::min(p.columns, p.nnz / inner.tasks.size() / first_room_fraction));
     while (!rows.done()) {
       const auto legs = rows.next_round(exec);
       if (legs.empty()) return std::nullopt;
@@ -63,10 +66,11 @@ class FusedProduct {
                                                extents_of(R).rows + 1)),
         inner_{prepared_.problem, prepared_.tasks, prepared_.claims} {
     inner_.problem.row_map = row_map_.data();
-    // The columns of A stand in for those of R·A.
     const bool sorted = check_pattern(exec, "Keyfold::galerkin: P", P).sorted();
+    // The columns of A stand in for those of R·A.
     outer_.problem.factors = with_habits<Index, Offset>({pattern_of(A), pattern_of(P)}, sorted);
-    const std::size_t bytes = product_bytes(R, A, P.nnz());
+    // The dense arrays may take what R·A would have: about as much as the factors.
+    const std::size_t bytes = dense_fraction * product_bytes(R, A, P.nnz());
     outer_.equip(exec, workspace_, second_scratch_buffer,
                  std::min(threads, std::ssize(inner_.tasks)), bytes, [&](std::size_t dense) {
                    return capacities(outer_, Problem<Index, Offset>::countless, dense);

@@ -5,31 +5,17 @@
 #include <Keyfold/spgemm/detail/host/Row.hpp>
 #include <Keyfold/spgemm/detail/host/Tuning.hpp>
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <utility>
 
 namespace Keyfold::detail::host {
 
-/// Whether the row of B that A's entry `at` takes is near one that was taken shortly before.
-template <class Index, class Offset>
-bool is_at_hand(const Pattern<Index, Offset>& a, std::size_t at) {
-  const auto row = static_cast<std::uint64_t>(a.entries[at]);
-  return std::any_of(a.entries + at - std::min(at, recent_entries), a.entries + at, [=](Index k) {
-    return static_cast<std::uint64_t>(k) + near_rows - row <= 2 * near_rows;
-  });
-}
-
-/// The Factors of checked `operands`, with what a sample of A's entries tells of how B is read.
+/// The Factors of checked `operands`, with what a sample of A's entries tells of B's rows.
 template <class Index, class Offset>
 Factors<Index, Offset> with_habits(const Operands<Index, Offset>& operands, bool b_is_sorted) {
   const auto& [a, b] = operands;
-  const bool cached = std::cmp_less(b.nnz, least_prefetched_entries);
   std::size_t sampled = 0;
   std::size_t past_four = 0;
   std::size_t past_eight = 0;
-  std::size_t misses = 0;
   std::size_t changes = 0;
   const auto nnz = static_cast<std::size_t>(a.nnz);
   for (std::size_t at = 0; at < nnz; at += (nnz / habit_samples) | 1U, ++sampled) {
@@ -37,12 +23,10 @@ Factors<Index, Offset> with_habits(const Operands<Index, Offset>& operands, bool
     past_four += length > 4;
     past_eight += length > 8;
     changes += at > 0 && length != b.length(a.entries[at - 1]);
-    misses += !cached && !is_at_hand(a, at);
   }
   Factors<Index, Offset> factors{operands, b_is_sorted};
   if (past_four * second_step_rarity > sampled) factors.gather_step = 8;
   if (past_eight * second_step_rarity > sampled) factors.gather_step = cpu::longest_append_step;
-  factors.scattered = misses * miss_rarity > sampled;
   factors.ragged = changes * change_rarity > sampled;
   return factors;
 }

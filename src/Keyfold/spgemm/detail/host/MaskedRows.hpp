@@ -7,7 +7,6 @@
 // complement, the second step forms cheap products itself.
 
 #include <Keyfold/backend/cpu/Flags.hpp>
-
 #include <Keyfold/spgemm/detail/Contract.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
 #include <Keyfold/spgemm/detail/RoundedProduct.hpp>
@@ -15,11 +14,9 @@
 #include <Keyfold/spgemm/detail/host/Tools.hpp>
 
 #include <algorithm>
-
 #include <cstddef>
 #include <cstdint>
 #include <span>
-
 #include <utility>
 
 namespace Keyfold::detail::host {
@@ -98,9 +95,10 @@ struct MaskHits : MaskPattern<Index, Offset> {
     return mine.hit_count();
   }
 
-  /// Likewise, after the number of entries that the row has with no mask.
+  /// Returns the entries that row i has with no mask, and what find() does.
   template <class Tools>
-  std::pair<std::size_t, std::size_t> count_and_find(Tools& tools, std::size_t i, Row row) const {
+  std::pair<std::size_t, std::size_t> count_and_find(Tools& tools, std::size_t i,
+                                                     const Row& row) const {
     const Part mine = part(i, row);
     Row tight = row;
     const auto dense = tools.accumulators.to_count_densely(tight);

@@ -47,7 +47,7 @@ class Preparation {
   template <class Mask>
   Preparation(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, Mask& mask,
               Memory& workspace, std::int64_t threads, Repeats repeats = Repeats::sought) {
-    const Findings findings = inspect(exec, A, B, threads);
+    const Findings findings = check_operands(exec, A, B);
     problem.factors = with_habits<Index, Offset>({pattern_of(A), pattern_of(B)}, findings.sorted());
     weigh_rows(exec, mask, workspace, threads);
     Descriptions wanted;
@@ -67,19 +67,6 @@ class Preparation {
     std::size_t value_tiles = 0;
     bool shapes = false;
   };
-
-  static Findings inspect(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-                          std::int64_t threads) {
-    const bool same = pattern_of(A) == pattern_of(B);
-    using Inspect = InspectPatterns<ExecutionSpace, Index, Offset>;
-    const Inspect patterns{pattern_of(B), same ? PatternOf<Matrix>{} : pattern_of(A)};
-    const InspectInTurns<Inspect> turns{patterns, patterns.policy(exec).end(), threads};
-    Findings findings;
-    Kokkos::parallel_reduce("Keyfold::spgemm::inspect", range(exec, threads).set_chunk_size(1),
-                            turns, findings);
-    if (findings.faults != 0) refuse_operands(exec, A, B);
-    return findings;
-  }
 
   template <class Mask>
   void weigh_rows(const ExecutionSpace& exec, [[maybe_unused]] Mask& mask, Memory& workspace,

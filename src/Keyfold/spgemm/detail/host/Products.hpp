@@ -60,6 +60,17 @@ class Products {
     return 0;
   }
 
+  /// Counts the row's products, and prefetches them.
+  template <class... Stream>
+  [[nodiscard]] KEYFOLD_ALWAYS_INLINE std::uint64_t weigh(const Row& row, Stream... stream) const {
+    std::uint64_t products = 0;
+    factors_.for_each_segment(row, [&](std::size_t, std::size_t from, std::size_t to) {
+      products += to - from;
+      (cpu::prefetch(stream.of_b + from), ...);
+    });
+    return products;
+  }
+
   /// Vectors gather short rows of B with no branch, and one loop then takes them all.
   static bool is_better_gathered(const Row& row) {
     return row.products <= gathered_products && has_short_segments(row);
@@ -85,7 +96,7 @@ class Products {
     std::size_t done = 0;
     for (Row part = row; part.begin < row.end; part.begin = part.end, done += part.products) {
       part.end = std::min(part.begin + gathered_segments, row.end);
-      part.products = factors_.products_of(part);
+      part.products = weigh(part, stream...);
       if (is_better_gathered(part)) {
         const std::size_t start = gather(part, stream...);
         visit_all(done, part.products, visit, (stream.buffer + start)...);
@@ -99,10 +110,15 @@ class Products {
   KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES void gather_in_steps(const Row& row,
                                                                    const Stream&... stream) const {
     const std::size_t nnz = factors_.b.nnz;
-    const auto append = [nnz, stream...](std::size_t at, std::size_t from, std::size_t count,
-                                         std::size_t to) {
-      if (from + count + Step <= nnz) [[likely]] {
-        (stream.template append<Step>(at, from, count, to), ...);
+    const std::size_t last = nnz - std::min(nnz, Step);
+    const auto append = [last, stream...](std::size_t at, std::size_t from, std::size_t count,
+                                          std::size_t to) {
+      if (from + count < last) [[likely]] {
+        std::size_t done = 0;
+        do {
+          (stream.template append<Step>(at, from + done, count - done, to + done), ...);
+          done += Step;
+        } while (done < count);
       } else {
         (append_exactly(stream, at, from, count, to), ...);
       }
@@ -116,7 +132,7 @@ class Products {
 
   /// The entries of A before this one prefetch for a later one.
   static std::size_t prefetch_end(const Factors<Index, Offset>& factors) {
-    if (!factors.scattered) return 0;
+    if (static_cast<std::size_t>(factors.b.nnz) < least_prefetched_entries) return 0;
     return std::max<std::size_t>(factors.a.nnz, 2 * prefetch_distance) - (2 * prefetch_distance);
   }
 

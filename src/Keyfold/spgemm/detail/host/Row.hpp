@@ -13,6 +13,20 @@
 
 namespace Keyfold::detail::host {
 
+/// Which stretches of a long row of A have products in a piece. Each has 2^`shift` entries, and a
+/// bit that comes round again after `count` of them.
+struct Stretches {
+  static constexpr std::size_t count = 64;
+
+  std::uint64_t bits = ~std::uint64_t{0};
+  unsigned shift = 0;
+
+  [[nodiscard]] std::uint64_t bit_of(std::size_t at) const {
+    return std::uint64_t{1} << ((at >> shift) % count);
+  }
+  [[nodiscard]] std::size_t end_of(std::size_t at) const { return ((at >> shift) + 1) << shift; }
+};
+
 /// The products of some entries of A: a row of C, a piece of a long one, or several short ones.
 struct Row {
   std::size_t begin = 0;  ///< the entries of A
@@ -25,6 +39,7 @@ struct Row {
 
   /// Where its products start in the buffers, if they were gathered with its neighbours'.
   std::optional<std::uint16_t> gathered = std::nullopt;
+  Stretches reached{};  ///< if it is clipped
 
   [[nodiscard]] std::uint64_t span() const { return high - low; }
 };
@@ -40,8 +55,7 @@ struct Factors : Operands<Index, Offset> {
 
   bool b_is_sorted = false;
   std::uint8_t gather_step = 4;  ///< 4, 8 or 16: what few of the rows of B that A takes exceed
-  bool scattered = false;        ///< whether the processor cannot foresee which rows those are
-  bool ragged = false;           ///< nor how long
+  bool ragged = false;  ///< whether their lengths change too often for a processor to foresee
 
   /// Calls `visit(at, from, to)` in the order of A's row: its entry `at` multiplies the entries of
   /// B from `from` up to `to`.
@@ -58,27 +72,25 @@ struct Factors : Operands<Index, Offset> {
       return;
     }
     for (std::size_t at = row.begin; at < last; ++at) {
+      if ((row.reached.bits & row.reached.bit_of(at)) == 0) {
+        at = row.reached.end_of(at) - 1;
+        continue;
+      }
       const std::size_t end = ends[inner[at]];
       for (std::size_t rest = begins[inner[at]]; rest < end;) {
-        const auto [from, to] = first_run_within(row, rest, end);
+        const bool whole = b_is_sorted && std::cmp_greater_equal(b.entries[rest], row.low) &&
+                           std::cmp_less(b.entries[end - 1], row.high);
+        const auto [from, to] = whole ? std::pair(rest, end) : first_run_within(row, rest, end);
         if (from < to) visit(at, from, to);
         rest = b_is_sorted ? end : to;
       }
     }
   }
 
-  [[nodiscard]] std::uint64_t products_of(const Row& row) const {
-    std::uint64_t products = 0;
-    for_each_segment(row, [&](std::size_t, std::size_t from, std::size_t to) {
-      products += to - from;
-      cpu::keep_scalar(products);
-    });
-    return products;
-  }
-
   /// `row` with its exact number of products, and with the tightest bounds on columns and entries.
   [[nodiscard]] KEYFOLD_NEVER_INLINE Row surveyed(const Row& row) const {
     Row tight{row.end, row.end, 0, row.high, row.low, row.clipped, false, row.gathered};
+    tight.reached = row.reached;
     for_each_segment(row, [&](std::size_t at, std::size_t from, std::size_t to) {
       if (from == to) return;
       Index least = b.entries[from];

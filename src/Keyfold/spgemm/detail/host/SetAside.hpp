@@ -20,7 +20,7 @@ struct Leg {
   std::size_t last = 0;  ///< the task has made its rows up to this one
   std::size_t room = 0;
   std::size_t nnz = 0;
-  std::size_t wanted = 0;  ///< the room that the next row needs
+  std::size_t wanted = 0;  ///< the room that the latest row needed
   Index* entries = nullptr;
   Value* values = nullptr;
 };
@@ -33,16 +33,17 @@ class SetAside {
   using Legs = std::span<Leg<Value, Index>>;
 
   /// The work in a row is judged by the row map of the left factor. All rounds together get room
-  /// for `most` entries.
-  SetAside(std::span<Task> tasks, const Offset* row_map, std::size_t most)
-      : tasks_(tasks), row_map_(row_map), left_(most) {}
+  /// for `most` entries. A first row is expected to need `wanted`.
+  SetAside(std::span<Task> tasks, const Offset* row_map, std::size_t most, std::size_t wanted)
+      : tasks_(tasks), row_map_(row_map), left_(most), wanted_(wanted) {}
 
   [[nodiscard]] bool done() const {
     return std::ranges::all_of(tasks_,
                                [&](const Task& task) { return latest(task).last == task.last; });
   }
 
-  /// A leg for each task, or none if they would pass the limit. The tasks' `nnz` are up to date.
+  /// A leg for each task, or none if they would pass the limit. Each task's `nnz` must
+  /// count its entries so far.
   template <class ExecutionSpace>
   Legs next_round(const ExecutionSpace& exec) {
     Round round;
@@ -79,7 +80,7 @@ class SetAside {
   };
 
   [[nodiscard]] Leg<Value, Index> latest(const Task& task) const {
-    return rounds_.empty() ? Leg<Value, Index>{task.first}
+    return rounds_.empty() ? Leg<Value, Index>{.last = task.first, .wanted = wanted_}
                            : rounds_.back().legs[&task - tasks_.data()];
   }
 
@@ -97,6 +98,7 @@ class SetAside {
   std::span<Task> tasks_;
   const Offset* row_map_;
   std::size_t left_;
+  std::size_t wanted_;
   std::vector<Round> rounds_;
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // What a loop over products can read of each: its column, and its term. A stream can prefetch a
-// segment of B, append it to the stream's buffer, or give a reader that indexes it in place.
+// segment of B, append a step of it to the stream's buffer, or give a reader that indexes it in
+// place.
 
 #include <Keyfold/backend/cpu/Append.hpp>
 #include <Keyfold/backend/cpu/Complex.hpp>
@@ -9,6 +10,7 @@
 #include <Keyfold/spgemm/Semirings.hpp>
 #include <Keyfold/spgemm/detail/RoundedProduct.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 
@@ -32,8 +34,8 @@ struct ColumnStream {
   }
 
   template <std::size_t Step>
-  void append(std::size_t /*at*/, std::size_t from, std::size_t count, std::size_t to) const {
-    cpu::append<Step>(buffer + to, of_b + from, count);
+  void append(std::size_t /*at*/, std::size_t from, std::size_t /*left*/, std::size_t to) const {
+    cpu::copy_step<Step>(buffer + to, of_b + from);
   }
 };
 
@@ -63,12 +65,12 @@ struct TermStream {
   }
 
   template <std::size_t Step>
-  void append(std::size_t at, std::size_t from, std::size_t count, std::size_t to) const {
+  void append(std::size_t at, std::size_t from, std::size_t left, std::size_t to) const {
     if constexpr (std::same_as<Semiring, PlusTimes> &&
                   (std::same_as<Value, float> || std::same_as<Value, double>)) {
-      cpu::append<Step>(buffer + to, of_b + from, count, of_a[at]);
+      cpu::copy_step<Step>(buffer + to, of_b + from, of_a[at]);
     } else {
-      append_exactly(*this, at, from, count, to);
+      append_exactly(*this, at, from, std::min(left, Step), to);
     }
   }
 };

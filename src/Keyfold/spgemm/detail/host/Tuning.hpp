@@ -21,9 +21,6 @@ inline constexpr std::size_t weighed_entries = 256;
 /// What it costs a piece to find its columns in a row of B, in products.
 inline constexpr std::uint64_t clipping_cost = 12;
 
-/// A's row is surveyed in this many stretches, so that a piece skips those that miss its columns.
-inline constexpr std::size_t cut_stretches = 128;
-
 /// A long row is cut into pieces that weigh this many tasks: fewer repeat less searching.
 inline constexpr std::int64_t tasks_per_piece = 4;
 
@@ -35,12 +32,12 @@ inline constexpr std::uint64_t gathered_products = 2048;
 
 /// Over rows of B that are shorter than this, a loop loses more to its mispredicted end than
 /// gathering them costs.
-inline constexpr std::uint64_t least_looped_length = 12;
+inline constexpr std::uint64_t least_looped_length = 14;
 
 /// A longer row is gathered in stretches of this many entries of A, which mostly fit the buffers.
 inline constexpr std::size_t gathered_segments = 96;
 
-/// The entries of A from which the step of a gather, and the need to prefetch, are judged.
+/// The entries of A from which the lengths of B's rows are judged.
 inline constexpr std::size_t habit_samples = 128;
 
 /// One in this many may take a second step. A longer step would read cache lines for nothing.
@@ -48,13 +45,6 @@ inline constexpr std::size_t second_step_rarity = 10;
 
 /// A long row is gathered if the length of B's rows changes at one in this many of its entries.
 inline constexpr std::size_t change_rarity = 4;
-
-/// A row of B is at hand if one of this many entries of A before took one this near to it...
-inline constexpr std::size_t recent_entries = 64;
-inline constexpr std::uint64_t near_rows = 4;
-
-/// ...and if no more than one in this many is not, prefetching costs more than it saves.
-inline constexpr std::size_t miss_rarity = 16;
 
 /// Entries of A between the prefetch of a row of B and its use: a miss to memory's worth.
 inline constexpr std::size_t prefetch_distance = 32;
@@ -68,8 +58,8 @@ inline constexpr std::uint64_t sorted_vectors = 8;
 /// ...unless each entry has this many products.
 inline constexpr std::uint64_t least_dense_products_per_entry = 3;
 
-/// Dense arrays of this many bytes stay in the L2 cache. Short rows use no longer ones.
-inline constexpr std::size_t cached_bytes = std::size_t{1} << 20;
+/// Dense arrays of this many bytes mostly stay in the L2 cache. Short rows use no longer ones.
+inline constexpr std::size_t cached_bytes = std::size_t{2} << 20;
 
 /// Starting a window of columns costs as much as hashing and sorting this many products.
 inline constexpr std::uint64_t window_cost = 32;
@@ -147,7 +137,7 @@ inline constexpr std::uint64_t held_places = 16384;
 
 /// A fused product first has room for this fraction of R's entries. Then it makes room for what
 /// its rows so far suggest, and this fraction more.
-inline constexpr std::size_t first_room_fraction = 8;
+inline constexpr std::size_t first_room_fraction = 4;
 inline constexpr std::size_t spare_room_fraction = 4;
 
 /// It sets aside at most this many times the entries of R, A and P. A larger C is counted first.
