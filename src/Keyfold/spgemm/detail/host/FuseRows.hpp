@@ -30,7 +30,7 @@ struct FuseRows {
   void operator()(std::int64_t worker) const {
     Kit first = inner->tools_of(worker);
     auto own = *outer;  // whose left factor is the one row of R·A
-    own.problem.factors.a = {.entries = first.row_columns};
+    own.problem.factors.a = {0, 0, 0, nullptr, first.row_columns};
     Kit second = own.tools_of(worker);
     inner->take_tasks(worker, [&](Task& task) {
       Leg<Value, Index> leg = legs[&task - inner->tasks.data()];
