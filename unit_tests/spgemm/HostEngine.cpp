@@ -240,7 +240,7 @@ TEST_CASE("the pieces of a dense row skip to the dense rows of B", "[spgemm][hos
   std::vector<Row> rows;
   for (std::int64_t i = 0; i < size; ++i)
     rows.push_back(i == 3 || i == size - 700 ? strided(size)
-                                             : strided(3, 1, std::min(i, size - 3)));
+                                             : strided(8, 1, std::min(i, size - 8)));
   const Listing A = by_rows(size, rows);
   CHECK(census_of(A, A, 16).pieces > 1);
   CHECK(census_of(A, A, 8).workers == 8);

@@ -56,10 +56,10 @@ struct CutTasks {
   /// search every row of B in the stretches that reach its columns.
   [[nodiscard]] bool split(std::size_t i, std::span<Task> pieces) const {
     const Row row = problem.row(i);
-    const auto samples = sorted_samples(row);
     const Stretches none{
         0, static_cast<unsigned>(std::bit_width((row.end - row.begin) / (Stretches::count - 1)))};
     const auto stretches = surveyed_stretches(row, none);
+    const auto samples = sorted_samples(stretches);
     const auto edge = [&](std::size_t j) -> std::uint64_t {
       if (j == 0) return row.low;
       return j == pieces.size() ? row.high : samples.at(j * cut_samples / pieces.size());
@@ -99,20 +99,23 @@ struct CutTasks {
     return stretches;
   }
 
-  /// The column of one product, at an irregular position, from each equal stretch of the row.
-  [[nodiscard]] std::array<Index, cut_samples> sorted_samples(const Row& row) const {
-    const std::uint64_t stretch = std::max<std::uint64_t>(row.products / cut_samples, 1);
+  /// Columns of products at irregular positions, from each stretch in proportion to its products.
+  [[nodiscard]] std::array<Index, cut_samples> sorted_samples(
+      std::span<const Row> stretches) const {
+    const auto& a = problem.factors.a;
+    const auto& b = problem.factors.b;
+    std::uint64_t products = 0;
+    for (const Row& stretch : stretches) products += stretch.products;
     std::array<Index, cut_samples> samples{};
     std::size_t taken = 0;
-    std::uint64_t passed = 0;
-    std::uint64_t wanted = 0;
-    problem.factors.for_each_segment(row, [&](std::size_t, std::size_t from, std::size_t to) {
-      passed += to - from;
-      while (wanted < passed && taken < cut_samples) {
-        samples.at(taken++) = problem.factors.b.entries[to - (passed - wanted)];
-        wanted = (taken * stretch) + Modulo{}(taken, static_cast<int>(stretch));
+    for (std::uint64_t passed = 0; const Row& stretch : stretches) {
+      for (passed += stretch.products; taken * products < passed * cut_samples; ++taken) {
+        const std::uint64_t draw = golden_fraction(taken);
+        Index k = a.entries[stretch.begin + (draw % (stretch.end - stretch.begin))];
+        if (b.length(k) == 0) k = a.entries[stretch.begin];  // which has products
+        samples.at(taken) = b.entries[b.begin(k) + ((draw >> 3U) % b.length(k))];
       }
-    });
+    }
     std::ranges::sort(samples);
     return samples;
   }
