@@ -35,34 +35,32 @@ target_compile_features(keyfold INTERFACE cxx_std_20)
 target_include_directories(keyfold INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>")
 target_link_libraries(keyfold INTERFACE Kokkos::kokkos)
 
+# Declares Keyfold::NAME, which links the core and the libraries that follow.
+function(keyfold_add_component name)
+  add_library(keyfold_${name} INTERFACE)
+  add_library(Keyfold::${name} ALIAS keyfold_${name})
+  set_target_properties(keyfold_${name} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(keyfold_${name} INTERFACE Keyfold::keyfold ${ARGN})
+endfunction()
+
 if(Keyfold_ENABLE_IO)
   find_package(ZLIB 1.2.9 REQUIRED)
-  add_library(keyfold_io INTERFACE)
-  add_library(Keyfold::io ALIAS keyfold_io)
-  set_target_properties(keyfold_io PROPERTIES EXPORT_NAME io)
-  target_link_libraries(keyfold_io INTERFACE Keyfold::keyfold ZLIB::ZLIB)
+  keyfold_add_component(io ZLIB::ZLIB)
 endif()
 
 if(Keyfold_ENABLE_KOKKOS_KERNELS)
   if(NOT TARGET Kokkos::kokkoskernels)
     find_package(KokkosKernels REQUIRED)
   endif()
-  add_library(keyfold_kokkos_kernels INTERFACE)
-  add_library(Keyfold::kokkos_kernels ALIAS keyfold_kokkos_kernels)
-  set_target_properties(keyfold_kokkos_kernels PROPERTIES EXPORT_NAME kokkos_kernels)
   # The second name is that of a Kokkos Kernels built within Trilinos.
-  target_link_libraries(keyfold_kokkos_kernels INTERFACE Keyfold::keyfold
-                        $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>
+  keyfold_add_component(kokkos_kernels $<TARGET_NAME_IF_EXISTS:Kokkos::kokkoskernels>
                         $<TARGET_NAME_IF_EXISTS:KokkosKernels::all_libs>)
 endif()
 
 if(Keyfold_ENABLE_PETSC)
   list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
   find_package(KeyfoldPETSc REQUIRED)
-  add_library(keyfold_petsc INTERFACE)
-  add_library(Keyfold::petsc ALIAS keyfold_petsc)
-  set_target_properties(keyfold_petsc PROPERTIES EXPORT_NAME petsc)
-  target_link_libraries(keyfold_petsc INTERFACE Keyfold::keyfold KeyfoldPETSc::PETSc)
+  keyfold_add_component(petsc KeyfoldPETSc::PETSc)
 endif()
 
 if(Keyfold_ENABLE_EXAMPLES)
