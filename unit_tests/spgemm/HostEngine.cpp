@@ -111,9 +111,10 @@ TEST_CASE("a row is sorted up to the size of the buffers, and hashed past it", "
 }
 
 TEST_CASE("a long row over short rows of B, with a few long ones", "[spgemm][host]") {
-  std::vector<Row> b;
-  for (std::int64_t k = 0; k < 3000; ++k)
-    b.push_back(strided(k % 500 == 7 ? 2500 : k % 6, 1 + (k % 2), k % 900));
+  std::vector<Row> b(3000);
+  for (std::int64_t k = 0; k < 3000; ++k) {
+    b[k] = strided(k % 500 == 7 ? 2500 : k % 6, 1 + (k % 2), k % 900);
+  }
   check_on_host(ones(2, 3000), by_rows(7000, b));
 }
 
@@ -237,10 +238,9 @@ TEST_CASE("a long row is shared among threads", "[spgemm][host][property]") {
 
 TEST_CASE("the pieces of a dense row skip to the dense rows of B", "[spgemm][host]") {
   constexpr std::int64_t size = 40'000;
-  std::vector<Row> rows;
-  for (std::int64_t i = 0; i < size; ++i)
-    rows.push_back(i == 3 || i == size - 700 ? strided(size)
-                                             : strided(8, 1, std::min(i, size - 8)));
+  std::vector<Row> rows(size);
+  for (std::int64_t i = 0; i < size; ++i) rows[i] = strided(8, 1, std::min(i, size - 8));
+  rows[3] = rows[size - 700] = strided(size);
   const Listing A = by_rows(size, rows);
   CHECK(census_of(A, A, 16).pieces > 1);
   CHECK(census_of(A, A, 8).workers == 8);

@@ -72,7 +72,8 @@ class FillBlock {
     const Output<Column> out = output(block.first, block.last);
     if (const auto* sorted =
             tools_->accumulators.to_fill_together(all, block.last - block.first, out.size)) {
-      sorted->sum(all, out, values, tools_->problem.counts(block.first, block.last));
+      const Counts each = tools_->problem.counts(block.first, block.last);
+      static_cast<void>(sorted->sum(all, out, values, each));
       return;
     }
     tools_->for_each_row(

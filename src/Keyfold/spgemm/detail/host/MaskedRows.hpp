@@ -153,8 +153,8 @@ struct ListMaskedColumns {
     }
     std::size_t from = 0;
     std::size_t to = 0;
-    const auto copy = [&, sums = tools.row_values] {
-      if constexpr (has_cheap_terms<Math>) values[out.begin + to] = sums[from];
+    const auto copy = [&] {
+      if constexpr (has_cheap_terms<Math>) values[out.begin + to] = tools.row_values[from];
       out.columns[to++] = all.columns[from++];
     };
     for (std::size_t j = 0; j < part.hits.size(); ++j) {

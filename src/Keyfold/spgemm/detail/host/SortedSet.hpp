@@ -55,9 +55,8 @@ class SortedSet {
 
   /// As DenseSet::sum.
   template <class Column, class Math>
-  KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES std::size_t sum(const Row& rows, Output<Column> out,
-                                                              const Math& values,
-                                                              Counts each = {}) const {
+  [[nodiscard]] KEYFOLD_NEVER_INLINE KEYFOLD_INLINE_CALLEES std::size_t sum(
+      const Row& rows, Output<Column> out, const Math& values, Counts each = {}) const {
     const std::size_t start =
         products_->gather(rows, products_->columns(), products_->terms(values));
     const std::size_t size = rank(rows, start, each, out.columns);
