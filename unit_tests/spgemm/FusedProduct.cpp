@@ -75,6 +75,10 @@ TEST_CASE("a fused product gives way to two where it would be slow or large", "[
   }
   SECTION("C is far larger than its factors") {
     CHECK(!is_fused_and_right(ones(200, 1), identity(1), ones(1, 200), 1));
+    const SpgemmOptions both{.op_a = Operation::transpose, .op_b = Operation::transpose};
+    const auto C = galerkin(HostExec{}, on_host(ones(1, 200)), on_host(identity(1)),
+                            on_host(ones(300, 1)), both);
+    CHECK((entries_of(C) == ones(200, 300).entries));
   }
 }
 

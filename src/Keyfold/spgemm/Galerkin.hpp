@@ -47,6 +47,19 @@ struct GalerkinSteps {
           a.nnz / short_row < a.rows || std::cmp_less(r.rows, exec.concurrency() / threads_per_row);
     }
   }
+
+  /// Forms both products, and waits for `exec`.
+  template <class ExecutionSpace, SparseMatrix Matrix>
+  [[nodiscard]] Matrix multiply(const ExecutionSpace& exec, const Matrix& R, const Matrix& A,
+                                const Matrix& P) const {
+    Workspace<typename Matrix::memory_space> workspace;
+    const Matrix partial =
+        ap_first ? spgemm(exec, A, P, workspace, with_p) : spgemm(exec, R, A, workspace, with_r);
+    Matrix C = ap_first ? spgemm(exec, R, partial, workspace, with_r)
+                        : spgemm(exec, partial, P, workspace, with_p);
+    exec.fence("Keyfold::galerkin::release");
+    return C;
+  }
 };
 
 inline SpgemmOptions with_r_from_p(SpgemmOptions options) {
@@ -67,7 +80,7 @@ template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
 [[nodiscard]] Matrix galerkin(const ExecutionSpace& exec, const Matrix& R, const Matrix& A,
                               const Matrix& P, const SpgemmOptions& options = {}) {
   const Kokkos::Profiling::ScopedRegion region("Keyfold::galerkin");
-  const detail::GalerkinSteps steps(exec, R, A, P, options);
+  detail::GalerkinSteps steps(exec, R, A, P, options);
   if constexpr (detail::is_cpu<ExecutionSpace>) {
     if (!options.workspace_bytes) {
       const Matrix r = detail::apply(exec, options.op_a, "Keyfold::galerkin: R", R);
@@ -76,15 +89,11 @@ template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
       if (const auto C = Fused::multiply(exec, r, A, p, exec.concurrency())) {
         return *C;
       }
+      steps.with_r.op_a = steps.with_p.op_b = Operation::none;
+      return steps.multiply(exec, r, A, p);
     }
   }
-  Workspace<typename Matrix::memory_space> workspace;
-  const Matrix partial = steps.ap_first ? spgemm(exec, A, P, workspace, steps.with_p)
-                                        : spgemm(exec, R, A, workspace, steps.with_r);
-  Matrix C = steps.ap_first ? spgemm(exec, R, partial, workspace, steps.with_r)
-                            : spgemm(exec, partial, P, workspace, steps.with_p);
-  exec.fence("Keyfold::galerkin::release");
-  return C;
+  return steps.multiply(exec, R, A, P);
 }
 
 /// Pᵀ·A·P or, if `op_a` is conjugate_transpose, Pᴴ·A·P.
