@@ -1,4 +1,5 @@
 #include "sparse/Entries.hpp"
+#include "support/SharedFolder.hpp"
 
 #include <Keyfold/io/MatrixMarket.hpp>
 
@@ -14,23 +15,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path samples() {
-  fs::path folder = fs::path(KEYFOLD_SHARED_DIR) / "matrix-market";
-  if (!is_directory(folder)) SKIP(folder << " is absent; set Keyfold_SHARED_DIR");
-  return folder;
-}
-
-Entries<Kokkos::complex<double>> sample(const fs::path& name) {
-  return entries_of(read_matrix_market<MatrixOnHost<Kokkos::complex<double>>>(samples() / name));
+Entries<Kokkos::complex<double>> sample(const fs::path& path) {
+  return entries_of(read_matrix_market<MatrixOnHost<Kokkos::complex<double>>>(path));
 }
 
 TEST_CASE("every valid sample is read, and equals its general twin", "[io][shared]") {
+  const fs::path samples = shared_folder_or_skip("matrix-market");
   int twins = 0;
-  for (const fs::path& path : fs::directory_iterator(samples())) {
+  for (const fs::path& path : fs::directory_iterator(samples)) {
     if (path.extension() != ".mtx") continue;
     CAPTURE(path);
     CHECK_NOTHROW(sample(path));
-    const fs::path twin = samples() / (path.stem().string() + "_general.mtx");
+    const fs::path twin = samples / (path.stem().string() + "_general.mtx");
     if (!exists(twin)) continue;
     CHECK(sample(path) == sample(twin));
     ++twins;
@@ -39,18 +35,21 @@ TEST_CASE("every valid sample is read, and equals its general twin", "[io][share
 }
 
 TEST_CASE("the samples in free format equal the clean one", "[io][shared]") {
-  const auto clean = sample("fmm_nist_ex1.mtx");
+  const fs::path samples = shared_folder_or_skip("matrix-market");
+  const auto clean = sample(samples / "fmm_nist_ex1.mtx");
   CHECK(clean.size() == 8);
-  CHECK(sample("fmm_nist_ex1_more_freeformat.mtx") == clean);
-  CHECK(sample("fmm_windows_lineendings_nist_ex1_more_freeformat.mtx") == clean);
+  CHECK(sample(samples / "fmm_nist_ex1_more_freeformat.mtx") == clean);
+  CHECK(sample(samples / "fmm_windows_lineendings_nist_ex1_more_freeformat.mtx") == clean);
 }
 
 TEST_CASE("repeated entries in a sample are summed", "[io][shared]") {
-  CHECK(sample("lagraph_mangled14.mtx").at(1).value == 3.4 + 7.1);
+  const fs::path samples = shared_folder_or_skip("matrix-market");
+  CHECK(sample(samples / "lagraph_mangled14.mtx").at(1).value == 3.4 + 7.1);
 }
 
 TEST_CASE("every invalid sample is refused with the file, a line and a cause", "[io][shared]") {
-  for (const fs::path& path : fs::directory_iterator(samples() / "invalid")) {
+  const fs::path samples = shared_folder_or_skip("matrix-market");
+  for (const fs::path& path : fs::directory_iterator(samples / "invalid")) {
     CHECK_THROWS_WITH(sample(path), Catch::Matchers::StartsWith(path.string()) &&
                                         Catch::Matchers::Matches(".*mtx:[0-9]+: .+"));
   }

@@ -1,4 +1,5 @@
 #include "support/OnDevice.hpp"
+#include "support/SharedFolder.hpp"
 
 #include <Keyfold.hpp>
 #include <Keyfold/io/MatrixMarket.hpp>
@@ -50,8 +51,7 @@ void check_figures(const Matrix& product, const Figures& figures) {
 }
 
 TEST_CASE("the real matrices give the figures in their README", "[spgemm][shared]") {
-  const fs::path folder = fs::path(KEYFOLD_SHARED_DIR) / "matrices";
-  if (!is_directory(folder)) SKIP(folder << " is absent; set Keyfold_SHARED_DIR");
+  const fs::path folder = shared_folder_or_skip("matrices");
   const Exec exec;
   int checked = 0;
   std::ifstream readme(folder / "README.md");
