@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -79,9 +80,12 @@ TEST_CASE("files as people save them read like a clean one", "[io]") {
 TEST_CASE("a malformed file is refused with its line and the cause", "[io]") {
   const auto [bytes, message] = GENERATE(table<std::string, std::string>({
       {"", "1: the file ends before the %%MatrixMarket banner"},
-      {"\xFF\xFE%", "1: expected the %%MatrixMarket banner in ASCII or UTF-8, found '??%'"},
+      {"1 1 1\n", "1: expected the %%MatrixMarket banner, found '1'"},
       {market("coordinate real", "1 1 0\n"), "1: the banner's symmetry is missing"},
       {"%%MatrixMarket matrix array real general\r%\r0 0\r", "1: a line ends in CR alone"},
+      {general("2 2 2\n1 1 1\r2 2 1\n"), "3: a line ends in CR alone"},
+      {"%%MatrixMarket\r" + std::string(5U << 20U, '1'), "1: a line ends in CR alone"},
+      {general("2 2 1\n1 1 0x10\n"), "3: the value, '0x10', is not a number"},
       {general("2 2\n"), "2: the line ends before the number of entries"},
       {general("2 2 1\n1 1 1,5\n"), "3: the value, '1,5', has a comma"},
       {general("2 2 1\n1 1 1.5x\n"), "3: the value, '1.5x', is not a number"},
@@ -100,6 +104,41 @@ TEST_CASE("a malformed file is refused with its line and the cause", "[io]") {
       {market("coordinate real skew-symmetric", "2 2 1\n1 1 1\n"), "3: a skew-symmetric matrix"},
   }));
   CHECK_THAT(refusal_of(bytes), StartsWith("m.mtx:" + message));
+}
+
+TEST_CASE("a character that cannot be seen is named", "[io]") {
+  const auto [bytes, name] = GENERATE(table<std::string, std::string>({
+      {general("2 2 1\n1\u00A01 1\n"), "3: the row, '1<U+00A0 no-break space>1', is not"},
+      {general("2 2 1\n1 1 \u22121\n"), "3: the value, '<U+2212 minus sign>1', is not"},
+      {general("2 2 1\n1 1 1\n\u200B\n"), "'<U+200B zero-width space>'"},
+      {general("2 2 1\n1 1 1\n\x1A"), "'<U+001A Ctrl-Z>'"},
+      {general("2 2 1\n1 1 \f1\n"), "'<U+000C form feed>1'"},
+      {general("2 2 1\n1 1 1\xA0\xE2\x88\n"), "'1<byte 0xA0><byte 0xE2><byte 0x88>'"},
+      {general("2 2 1\n1 1 \U0001D7CF\n"), "'<U+1D7CF>'"},
+      {general("2 2 1\n1 1 0." + std::string(60, '3') + "\u2009\n"), "3...<U+2009 thin space>'"},
+      {market("coordinate real\u00A0general", "0 0 0\n"), "'real<U+00A0 no-break space>general'"},
+  }));
+  CHECK_THAT(refusal_of(bytes), Catch::Matchers::ContainsSubstring(name));
+}
+
+TEST_CASE("an archive, or a file of another format, is called what it is", "[io]") {
+  using namespace std::string_literals;
+  const std::string tar = "m/m.mtx" + std::string(250, '\0') + "ustar";
+  const auto [opening, format] = GENERATE_REF(table<std::string, std::string>({
+      {tar + "  \0"s, "a tar archive"},
+      {tar + "\00000"s, "a tar archive"},
+      {"BZh91AY&SY\r", "compressed with bzip2"},
+      {"\3757zXZ\0"s, "compressed with xz"},
+      {"\x28\xB5\x2F\xFD", "compressed with zstd"},
+      {"PK\3\4", "a zip archive"},
+      {"\xFF\xFE%\0"s, "UTF-16"},
+      {"\0\x12\x7B\x50"s, "binary"},
+  }));
+  const std::string bytes = opening + general("0 0 0\n");
+  CHECK_THAT(refusal_of(bytes), StartsWith("m.mtx: the file is " + format));
+  const std::string gzipped = std::string(detail::gzip_header) + detail::deflated(bytes) +
+                              detail::gzip_trailer(detail::TextDigest::of(bytes));
+  CHECK(refusal_of(gzipped) == refusal_of(bytes));
 }
 
 TEST_CASE("the first fault is the one reported, however far into the file", "[io]") {
@@ -125,8 +164,44 @@ TEST_CASE("values that do not fit the type are refused", "[io]") {
 
   CHECK(parse<int>(one("-3.0e2")) == Entries<int>{{0, 0, -300}});
   CHECK(parse<float>(one("1e-60")) == Entries<float>{{0, 0, 0}});
+  CHECK(parse(one("1e-99999")) == Entries<>{{0, 0, 0}});
+  CHECK(parse<long double>(one("+0.1")) == Entries<long double>{{0, 0, 0.1L}});
   CHECK(parse(one("-Inf")) == Entries<>{{0, 0, -std::numeric_limits<double>::infinity()}});
   CHECK(parse<Complex>(one("2")) == Entries<Complex>{{0, 0, {2, 0}}});
+}
+
+TEST_CASE("the integers of a file are held exactly, or refused", "[io]") {
+  const auto one = [](const std::string& value) {
+    return market("coordinate integer general", "1 1 1\n1 1 " + value);
+  };
+  const auto two = [](const std::string& first, const std::string& second) {
+    return market("coordinate integer general", "1 1 2\n1 1 " + first + "\n1 1 " + second);
+  };
+  const auto rounded = Catch::Matchers::ContainsSubstring("would be rounded");
+  CHECK_THAT(refusal_of(one("9007199254740993")), rounded);
+  CHECK_THAT(refusal_of(one("-1.0e23")), rounded);
+  CHECK_THAT(refusal_of<Complex>(one("+9007199254740993")), rounded);
+  CHECK_THAT(refusal_of<float>(one("16777217")), rounded);
+  CHECK_THAT(refusal_of(two("9007199254740992", "1")), StartsWith("m.mtx: the sum"));
+  CHECK_THAT(refusal_of<float>(two("-1", "-33554432")), StartsWith("m.mtx: the sum"));
+  CHECK_THAT(refusal_of<int>(one("1.00000000000000000000001")), StartsWith("m.mtx:3: the value"));
+
+  CHECK(parse(one("9007199254740992")) == Entries<>{{0, 0, 0x1p53}});
+  CHECK(parse(one("-018446744073709551616")) == Entries<>{{0, 0, -0x1p64}});
+  CHECK(parse(one("1.0D+22")) == Entries<>{{0, 0, 1e22}});
+  CHECK(parse(two("9007199254740992", "2")) == Entries<>{{0, 0, 0x1p53 + 2}});
+  CHECK(parse(general("1 1 1\n1 1 9007199254740993")) == Entries<>{{0, 0, 0x1p53}});
+}
+
+TEST_CASE("a reader that has been read or moved from throws", "[io]") {
+  const TemporaryFolder folder;
+  MatrixMarketReader first(folder.file("m.mtx", general("1 1 1\n1 1 5\n")));
+  MatrixMarketReader second = std::move(first);
+  // NOLINTBEGIN(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  CHECK_THROWS_AS(std::move(first).read<MatrixOnHost<>>(), std::logic_error);
+  CHECK(entries_of(std::move(second).read<MatrixOnHost<>>()) == Entries<>{{0, 0, 5}});
+  CHECK_THROWS_AS(std::move(second).read<MatrixOnHost<>>(), std::logic_error);
+  // NOLINTEND(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
 }
 
 TEST_CASE("a reader shows the header first, and reports progress", "[io]") {

@@ -3,7 +3,9 @@
 
 #include <Keyfold/io/MatrixMarket.hpp>
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 #include <Kokkos_Core.hpp>
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
@@ -181,6 +183,45 @@ TEST_CASE("a replaced file keeps its permissions and the links to it", "[io]") {
   write_matrix_market(folder.path() / "link", MatrixOnHost<>());
   CHECK(bytes_of(path) == market("coordinate real general", "0 0 0\n"));
   CHECK(status(path).permissions() == shared);
+}
+
+TEST_CASE("links that lead to no file yet are followed", "[io]") {
+  const TemporaryFolder folder;
+  const fs::path inner = folder.path() / "inner";
+  create_directory(inner);
+  fs::create_symlink("inner/second", folder.path() / "first");
+  fs::create_symlink("m.mtx", inner / "second");
+  write_matrix_market(folder.path() / "first", MatrixOnHost<>());
+  CHECK(bytes_of(inner / "m.mtx") == market("coordinate real general", "0 0 0\n"));
+  CHECK(is_symlink(folder.path() / "first"));
+  CHECK(is_symlink(inner / "second"));
+
+  for (const char* target : {"astray", "absent/m.mtx"}) {
+    create_symlink(target, inner / "astray");
+    CHECK_THROWS_AS(write_matrix_market(inner / "astray", MatrixOnHost<>()), MatrixMarketError);
+    CHECK(read_symlink(inner / "astray") == target);
+    remove(inner / "astray");
+  }
+}
+
+TEST_CASE("a descriptor is written where it stands, and its file is never replaced", "[io]") {
+  const TemporaryFolder folder;
+  const fs::path log = folder.file("log", "earlier\n");
+  const std::string names = GENERATE("/dev/fd/", "/proc/self/fd/");
+  const int descriptor = open(log.c_str(), O_WRONLY | O_CLOEXEC);
+  lseek(descriptor, 0, SEEK_END);
+  create_symlink(names + std::to_string(descriptor), folder.path() / "link");
+  write_matrix_market(names + std::to_string(descriptor), MatrixOnHost<>());
+  write_matrix_market(folder.path() / "link", MatrixOnHost<>());
+  CHECK(write(descriptor, "later", 5) == 5);
+  close(descriptor);
+
+  const int input = open(log.c_str(), O_RDONLY | O_CLOEXEC);
+  CHECK_THROWS_AS(write_matrix_market(names + std::to_string(input), MatrixOnHost<>()),
+                  MatrixMarketError);
+  close(input);
+  const std::string matrix = market("coordinate real general", "0 0 0\n");
+  CHECK(bytes_of(log) == "earlier\n" + matrix + matrix + "later");
 }
 
 }  // namespace

@@ -17,6 +17,8 @@
 #include <filesystem>
 #include <functional>
 #include <limits>
+#include <memory>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -35,7 +37,7 @@ class MatrixMarketReader {
  public:
   /// Opens a plain or gzipped file and reads its header. Throws MatrixMarketError.
   explicit MatrixMarketReader(const std::filesystem::path& path)
-      : file_(path), header_(detail::parse_header(file_)) {}
+      : file_(std::make_unique<detail::LineReader>(path)), header_(detail::parse_header(*file_)) {}
 
   [[nodiscard]] const MatrixMarketHeader& header() const { return header_; }
 
@@ -43,19 +45,24 @@ class MatrixMarketReader {
   /// symmetries expanded, repeated entries summed and stored zeros kept.
   ///
   /// `progress`, if given, is called now and then with the number of entries read.
-  /// Throws MatrixMarketError and AllocationError.
+  /// Throws MatrixMarketError and AllocationError, and std::logic_error if the entries have been
+  /// read before or the reader has been moved from.
   template <MatrixMarketMatrix Matrix>
   [[nodiscard]] Matrix read(const std::function<void(std::int64_t)>& progress = {}) && {
     const Kokkos::Profiling::ScopedRegion region("Keyfold::read_matrix_market");
+    if (!file_) {
+      throw std::logic_error("Keyfold::MatrixMarketReader: it has been read or moved from");
+    }
     if (header_.field == MatrixMarketHeader::Field::complex &&
         !detail::is_complex_value<typename Matrix::value_type>) {
-      throw MatrixMarketError(file_.path(), "the file is complex, but the value type is not");
+      throw MatrixMarketError(file_->path(), "the file is complex, but the value type is not");
     }
     require_fit<typename Matrix::index_type>(header_.rows, "rows", "index");
     require_fit<typename Matrix::index_type>(header_.columns, "columns", "index");
     require_fit<typename Matrix::offset_type>(header_.max_nnz(), "entries", "offset");
-    return detail::Assembler<Matrix>(file_.path(), header_,
-                                     detail::parse_body<Matrix>(file_, header_, progress))
+    const std::unique_ptr<detail::LineReader> file = std::move(file_);
+    return detail::Assembler<Matrix>(file->path(), header_,
+                                     detail::parse_body<Matrix>(*file, header_, progress))
         .assemble();
   }
 
@@ -63,12 +70,12 @@ class MatrixMarketReader {
   template <class Type>
   void require_fit(std::uint64_t count, const char* things, const char* type) const {
     if (std::in_range<Type>(count)) return;
-    throw MatrixMarketError(file_.path(), file_.line() - 1,
+    throw MatrixMarketError(file_->path(), file_->line() - 1,
                             std::to_string(count) + " " + things + " are more than the " + type +
                                 " type holds, " + std::to_string(std::numeric_limits<Type>::max()));
   }
 
-  detail::LineReader file_;
+  std::unique_ptr<detail::LineReader> file_;
   MatrixMarketHeader header_;
 };
 

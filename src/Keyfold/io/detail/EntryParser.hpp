@@ -55,7 +55,7 @@ class EntryParser {
   void parse_entry() {
     if (entry_ >= header_.entries) {
       cursor_.refuse("more entries follow the " + std::to_string(header_.entries) +
-                     " that the size line declares");
+                     " that the size line declares, beginning with " + quote(cursor_.word()));
     }
     if (header_.format == Format::coordinate) {
       row_ = parse_index("the row", header_.rows);
@@ -82,11 +82,11 @@ class EntryParser {
     if (header_.field == Field::pattern) return Value(1);
     if constexpr (is_complex_value<Value>) {
       using Real = typename Value::value_type;
-      const auto real = parse_number<Real>(cursor_, "the value");
+      const auto real = parse_number<Real>(cursor_, "the value", rounding_of(header_.field));
       if (header_.field != Field::complex) return Value(real);
       return Value(real, parse_number<Real>(cursor_, "the imaginary part"));
     } else {
-      return parse_number<Value>(cursor_, "the value");
+      return parse_number<Value>(cursor_, "the value", rounding_of(header_.field));
     }
   }
 

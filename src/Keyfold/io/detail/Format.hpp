@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/backend/Bits.hpp>
+#include <Keyfold/io/detail/Decimal.hpp>
 #include <Keyfold/io/detail/HostTasks.hpp>
 #include <Keyfold/io/detail/OutputFile.hpp>
 #include <Keyfold/io/detail/Values.hpp>
@@ -9,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <concepts>
 #include <cstddef>
 #include <cstring>
@@ -21,7 +21,7 @@
 
 namespace Keyfold::detail {
 
-/// More than any number takes in its shortest spelling, with the blank after it.
+/// More than any number takes, with the blank after it.
 inline constexpr std::size_t number_bytes = 48;
 inline constexpr std::size_t line_bytes = 4 * number_bytes;
 /// Enough to pay for a task, for a call to write, and for starting to compress afresh.
@@ -38,7 +38,7 @@ std::string format_header(const Matrix& A) {
          std::to_string(A.nnz()) + "\n";
 }
 
-/// Writes the shortest text that reads back as `number`, then `separator`, and returns the end.
+/// Writes text that reads back as `number`, then `separator`, and returns the end.
 template <FileValue Number>
 char* format_number(char* text, Number number, char separator) {
   if constexpr (is_complex_value<Number>) {
@@ -52,7 +52,7 @@ char* format_number(char* text, Number number, char separator) {
         return format_number(text, static_cast<int>(number), separator);
       }
     }
-    char* const end = std::to_chars(text, text + number_bytes - 1, number).ptr;
+    char* const end = spell(text, number_bytes - 1, number);
     *end = separator;
     return end + 1;
   }

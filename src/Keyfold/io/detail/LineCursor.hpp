@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/io/MatrixMarketError.hpp>
+#include <Keyfold/io/detail/Quote.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -10,13 +11,7 @@
 
 namespace Keyfold::detail {
 
-/// A word of the file, made fit for a message: short, and with no control characters.
-inline std::string quote(std::string_view word) {
-  constexpr std::size_t longest = 40;
-  std::string text = "'";
-  for (const char c : word.substr(0, longest)) text += c >= ' ' && c <= '~' ? c : '?';
-  return text + (word.size() > longest ? "...'" : "'");
-}
+inline constexpr const char* lone_return = "a line ends in CR alone; use LF or CRLF";
 
 /// Walks the words of whole lines. The last line ends in a newline, which stops every scan.
 class LineCursor {
@@ -76,6 +71,7 @@ class LineCursor {
   }
 
   [[noreturn]] void refuse_word(const char* what) {
+    if (position_[-1] == '\r') refuse(lone_return);
     refuse("unexpected " + quote(word()) + " after " + what);
   }
 

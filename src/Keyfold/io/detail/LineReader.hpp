@@ -1,6 +1,8 @@
 #pragma once
 
 #include <Keyfold/io/MatrixMarketError.hpp>
+#include <Keyfold/io/detail/ForeignFormats.hpp>
+#include <Keyfold/io/detail/LineCursor.hpp>
 
 #include <zlib.h>
 
@@ -66,12 +68,19 @@ class LineReader {
     if (size > 0 && size < block_bytes && block[size - 1] != '\n') block[size++] = '\n';
 
     const std::string_view text(block, size);
+    if (line_ == 1) require_text(text);
     lines_ = text.substr(0, text.rfind('\n') + 1);
     partial_line_ = text.substr(lines_.size());
     if (lines_.empty() && !text.empty()) {
+      if (text.find('\r') < size - 1) throw MatrixMarketError(path_, line_, lone_return);
       throw MatrixMarketError(
           path_, line_, "the line is longer than " + std::to_string(block_mebibytes) + " MiB");
     }
+  }
+
+  void require_text(std::string_view opening) const {
+    const std::string_view format = foreign_format(opening);
+    if (!format.empty()) throw MatrixMarketError(path_, std::string("the file is ").append(format));
   }
 
   void check_stream(std::string_view text) const {

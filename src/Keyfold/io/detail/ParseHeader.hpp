@@ -19,6 +19,10 @@ using Format = MatrixMarketHeader::Format;
 using Field = MatrixMarketHeader::Field;
 using Symmetry = MatrixMarketHeader::Symmetry;
 
+inline Rounding rounding_of(Field field) {
+  return field == Field::integer || field == Field::pattern ? Rounding::refused : Rounding::allowed;
+}
+
 inline std::string lower_case(std::string_view word) {
   std::string text(word);
   for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
@@ -35,7 +39,7 @@ inline LineCursor take_line(LineReader& file, const char* expected) {
   line = line.substr(0, line.find('\n') + 1);
   file.consume(line.size(), 1);
   if (line.find('\r') < line.find_last_not_of(" \t\r\n") + 1) {
-    throw MatrixMarketError(file.path(), number, "a line ends in CR alone; use LF or CRLF");
+    throw MatrixMarketError(file.path(), number, lone_return);
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
@@ -63,7 +67,7 @@ inline MatrixMarketHeader parse_banner(LineReader& file) {
     first = banner.word();
   }
   if (lower_case(first) != "%%matrixmarket" && lower_case(first) != "%matrixmarket") {
-    banner.refuse("expected the %%MatrixMarket banner in ASCII or UTF-8, found " + quote(first));
+    banner.refuse("expected the %%MatrixMarket banner, found " + quote(first));
   }
   parse_choice<bool>(banner, "object", {{"matrix", true}});
 

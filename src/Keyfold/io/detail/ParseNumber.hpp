@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/io/detail/Decimal.hpp>
 #include <Keyfold/io/detail/LineCursor.hpp>
 
 #include <charconv>
@@ -9,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -24,7 +26,7 @@ std::string describe_type() {
          (std::integral<Number> ? integer : "floating-point number");
 }
 
-/// Respells for std::from_chars a leading plus, and Fortran's exponents: 1.5D+3, 1.5Q+3, and
+/// Respells a leading plus, and Fortran's exponents: 1.5D+3, 1.5Q+3, and
 /// 1.5+300, where a third digit has pushed the letter out.
 inline std::string respell(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
@@ -40,59 +42,71 @@ inline std::string respell(std::string_view word) {
   return text;
 }
 
-template <class Number>
-std::errc parse_all(std::string_view text, Number& number) {
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return stop == text.data() + text.size() ? error : std::errc::invalid_argument;
-}
-
-/// Takes what std::from_chars refuses for `Number` but has a clear meaning in it: a real too small
-/// for it, which rounds to zero, and a whole number written as a real.
-template <class Number>
-bool narrow(long double wide, Number& number) {
-  if constexpr (std::integral<Number>) {
-    // Beyond this, the program that wrote a real may have rounded it.
-    constexpr auto exact = std::int64_t{1} << std::numeric_limits<double>::digits;
-    if (std::trunc(wide) != wide || std::abs(wide) > exact) return false;
-    if (!std::in_range<Number>(static_cast<std::int64_t>(wide))) return false;
-  } else if (std::abs(wide) >= 1) {
-    return false;
-  }
-  number = static_cast<Number>(wide);
+/// Takes a whole number, also one that is written as a real, and tells whether it fits.
+template <std::integral Number>
+bool convert(const std::string& text, Number& number) {
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (stop == end && error == std::errc{}) return true;
+  // Beyond this, the program that wrote a real may have rounded it.
+  constexpr auto exact = 2 / std::numeric_limits<double>::epsilon();
+  const double real = nearest_real<double>(text).value_or(0);
+  if (std::trunc(real) != real || std::abs(real) > exact || !is_exactly(text, real)) return false;
+  if (!std::in_range<Number>(static_cast<std::int64_t>(real))) return false;
+  number = static_cast<Number>(real);
   return true;
 }
 
+/// Every spelling, and every refusal.
 template <class Number>
-Number parse_unusual_number(LineCursor& cursor, const char* what) {
+Number parse_any_number(LineCursor& cursor, const char* what, Rounding rounding) {
   if (!cursor.has_word()) cursor.refuse(std::string("the line ends before ") + what);
   const std::string_view word = cursor.word();
   const std::string text = respell(word);
+  const auto refuse = [&](const std::string& cause) {
+    cursor.refuse(std::string(what) + ", " + quote(word) + ", " + cause);
+  };
+  using Real = std::conditional_t<std::integral<Number>, double, Number>;
+  const std::optional<Real> real = nearest_real<Real>(text);
+  if (!real) {
+    refuse(word.find(',') == std::string_view::npos
+               ? "is not a number"
+               : "has a comma; use a decimal point, and only blanks between numbers");
+  }
   Number number{};
-  if (parse_all(text, number) == std::errc{}) return number;
-  long double wide = 0;
-  const std::errc error = parse_all(text, wide);
-  if (error == std::errc{} && narrow(wide, number)) return number;
-
-  const std::string subject = std::string(what) + ", " + quote(word) + ", ";
-  if (error != std::errc::invalid_argument) {
-    cursor.refuse(subject + "does not fit " + describe_type<Number>());
+  if constexpr (std::integral<Number>) {
+    if (!convert(text, number)) refuse("does not fit " + describe_type<Number>());
+  } else {
+    number = real.value_or(0);
+    if (std::isinf(number) && text.find_first_of("iI") == std::string::npos) {
+      refuse("does not fit " + describe_type<Number>());
+    }
+    if (rounding == Rounding::refused && std::isfinite(number) && !is_below_gaps(number) &&
+        !is_exactly(text, number)) {
+      refuse("would be rounded in " + describe_type<Number>() +
+             "; use an integer type, or declare the file real");
+    }
   }
-  if (word.find(',') != std::string_view::npos) {
-    cursor.refuse(subject + "has a comma; use a decimal point, and only blanks between numbers");
-  }
-  cursor.refuse(subject + "is not a number");
+  return number;
 }
 
-/// Takes the next word as a number, or refuses it under the name `what`.
+/// Takes the next word as a number, or refuses it under the name `what`. The plain spellings take a
+/// faster way, if the standard library has one for the type.
 template <class Number>
-Number parse_number(LineCursor& cursor, const char* what) {
-  if (cursor.has_word()) {
-    const std::string_view text = cursor.rest();
-    Number number{};
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error == std::errc{} && cursor.end_word_at(stop)) return number;
+Number parse_number(LineCursor& cursor, const char* what, Rounding rounding = Rounding::allowed) {
+  if constexpr (requires(Number number) { std::from_chars(what, what, number); }) {
+    if (cursor.has_word()) {
+      const std::string_view text = cursor.rest();
+      Number number{};
+      const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+      bool settled = error == std::errc{};
+      if constexpr (std::floating_point<Number>) {
+        settled = settled && (rounding == Rounding::allowed || is_below_gaps(number));
+      }
+      if (settled && cursor.end_word_at(stop)) return number;
+    }
   }
-  return parse_unusual_number<Number>(cursor, what);
+  return parse_any_number<Number>(cursor, what, rounding);
 }
 
 }  // namespace Keyfold::detail
