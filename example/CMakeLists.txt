@@ -31,8 +31,10 @@ if(TARGET Keyfold::petsc)
 endif()
 
 if(TARGET Keyfold::io AND CLI11_FOUND)
-  add_executable(keyfold-spgemm tool/main.cpp tool/Options.cpp tool/real.cpp tool/real_wide.cpp
-                                tool/complex.cpp tool/complex_wide.cpp)
+  add_executable(keyfold-spgemm tool/main.cpp tool/Operand.cpp tool/Options.cpp)
+  foreach(values integer real complex)
+    target_sources(keyfold-spgemm PRIVATE tool/${values}.cpp tool/${values}_wide.cpp)
+  endforeach()
   set_source_files_properties(tool/Options.cpp PROPERTIES
                               COMPILE_DEFINITIONS "KEYFOLD_VERSION=\"${Keyfold_VERSION}\"")
   target_link_libraries(keyfold-spgemm PRIVATE Keyfold::io CLI11::CLI11)

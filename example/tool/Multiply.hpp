@@ -1,7 +1,8 @@
 #pragma once
 
+#include "Convert.hpp"
+#include "Exactness.hpp"
 #include "Job.hpp"
-#include "Laplacian.hpp"
 #include "Norm.hpp"
 #include "Progress.hpp"
 
@@ -13,9 +14,10 @@
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
-#include <cstdint>
 #include <iomanip>
-#include <iostream>
+#include <sstream>
+#include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -23,20 +25,14 @@ namespace tool {
 
 using Execution = Kokkos::DefaultExecutionSpace;
 
-template <class Matrix>
-Matrix read(Keyfold::MatrixMarketReader& file) {
-  Progress progress("entries read", file.header().entries);
-  return std::move(file).read<Matrix>([&](std::int64_t done) { progress.update(done); });
-}
-
-/// A and B in the memory of `exec`, transposed as asked. Offsets have 64 bits, since nothing in
-/// the files tells whether 32 would do for C.
+/// A and B in the memory of `exec`, transposed as asked.
 template <class Value, class Index>
-auto load_operands(const Execution& exec, Job& job) {
-  using Host = Keyfold::CsrMatrix<Value, Index, Kokkos::HostSpace, std::int64_t>;
-  using Space = Execution::memory_space;
-  const auto A = Keyfold::copy_to<Space>(exec, job.a ? read<Host>(*job.a) : laplacian<Host>());
-  const auto B = job.b ? Keyfold::copy_to<Space>(exec, read<Host>(*job.b)) : A;
+auto place_operands(const Execution& exec, Job& job) {
+  const auto place = [&](Operand& operand) {
+    return Keyfold::copy_to<Execution::memory_space>(exec, take_as<Value, Index>(operand));
+  };
+  const auto A = place(job.a);
+  const auto B = job.b ? place(*job.b) : A;
   return std::pair(job.options.transpose_a ? Keyfold::transpose(exec, A) : A,
                    job.options.transpose_b ? Keyfold::transpose(exec, B) : B);
 }
@@ -59,11 +55,14 @@ double median_ms(const Execution& exec, const char* runs, int repeat, const Work
 }
 
 template <class Value, class Index>
-void multiply(Job& job) {
+std::string multiply(Job& job) {
   const Execution exec;
-  const auto operands = load_operands<Value, Index>(exec, job);
+  const auto operands = place_operands<Value, Index>(exec, job);
   const auto& A = operands.first;
   const auto& B = operands.second;
+  if constexpr (std::is_arithmetic_v<Value>) {
+    if (job.a.is_whole() && (!job.b || job.b->is_whole())) require_exact_product(exec, A, B);
+  }
 
   const int repeat = job.options.repeat;
   const double first_ms =
@@ -81,11 +80,13 @@ void multiply(Job& job) {
   if (!job.options.output.empty()) {
     Keyfold::write_matrix_market(job.options.output, Keyfold::copy_to<Kokkos::HostSpace>(exec, C));
   }
-  std::cout << "backend: " << Execution::name() << "\nthreads: " << exec.concurrency()
+  std::ostringstream summary;
+  summary << "backend: " << Execution::name() << "\nthreads: " << exec.concurrency()
             << "\nrows: " << C.rows() << "\ncolumns: " << C.columns() << "\nnnz: " << C.nnz()
             << "\nproducts: " << plan.products() << std::scientific << std::setprecision(15)
             << "\nnorm: " << norm << std::fixed << std::setprecision(3)
             << "\nfirst_ms: " << first_ms << "\nreuse_ms: " << reuse_ms << '\n';
+  return summary.str();
 }
 
 }  // namespace tool

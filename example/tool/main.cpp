@@ -1,13 +1,11 @@
 #include "Job.hpp"
+#include "Operand.hpp"
 #include "Options.hpp"
 
-#include <Keyfold/io/MatrixMarketError.hpp>
-#include <Keyfold/io/MatrixMarketHeader.hpp>
-#include <Keyfold/io/MatrixMarketReader.hpp>
-
+#include <sys/stat.h>
+#include <unistd.h>
 #include <Kokkos_Core.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <exception>
@@ -15,40 +13,46 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <utility>
 #include <variant>
 
 namespace {
 
-using Header = Keyfold::MatrixMarketHeader;
-
-std::optional<Keyfold::MatrixMarketReader> open_operand(const std::string& path, bool transposed) {
-  if (path.empty()) return std::nullopt;
-  Keyfold::MatrixMarketReader file(path);
-  if (transposed && !file.header().supports_rows(file.header().columns)) {
-    throw Keyfold::MatrixMarketError(
-        path, "the rows of its transpose outnumber the entries by more than " +
-                  std::to_string(Header::max_empty_rows) + ", which is the limit");
+/// Takes the narrowest values that hold both operands.
+template <class Index>
+std::string multiply_with(tool::Job& job) {
+  const tool::Operand& b = job.b ? *job.b : job.a;
+  const auto either_is = [&](tool::Field field) { return job.a.field == field || b.field == field; };
+  if (either_is(tool::Field::complex)) return tool::multiply<tool::Complex, Index>(job);
+  if (either_is(tool::Field::integer) && !either_is(tool::Field::real)) {
+    return tool::multiply<std::int64_t, Index>(job);
   }
-  return file;
+  return tool::multiply<double, Index>(job);
 }
 
-/// Takes the narrowest types that hold both operands.
+bool leads_to(const std::string& path, int descriptor) {
+  struct stat named {};
+  struct stat open {};
+  return path != "/dev/null" && stat(path.c_str(), &named) == 0 && fstat(descriptor, &open) == 0 &&
+         named.st_dev == open.st_dev && named.st_ino == open.st_ino;
+}
+
+/// Prints the summary where it does not spoil the matrix, if there is such a place.
+void report(const std::string& summary, const std::string& output) {
+  if (!leads_to(output, STDOUT_FILENO)) {
+    std::cout << summary;
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to the standard output");
+  } else if (!leads_to(output, STDERR_FILENO) || isatty(STDERR_FILENO) != 0) {
+    std::cerr << summary;
+  }
+}
+
 void run(const tool::Options& options) {
   const bool b_is_a = options.b.empty();
-  tool::Job job{options,
-                open_operand(options.a, options.transpose_a || (b_is_a && options.transpose_b)),
-                open_operand(options.b, options.transpose_b)};
-  const Header a = job.a ? job.a->header() : Header{};
-  const Header b = job.b ? job.b->header() : a;
-  const bool narrow = std::in_range<std::int32_t>(std::max({a.rows, a.columns, b.rows, b.columns}));
-  if (a.field == Header::Field::complex || b.field == Header::Field::complex) {
-    narrow ? tool::multiply<tool::Complex, std::int32_t>(job)
-           : tool::multiply<tool::Complex, std::int64_t>(job);
-  } else {
-    narrow ? tool::multiply<double, std::int32_t>(job) : tool::multiply<double, std::int64_t>(job);
-  }
-  if (!std::cout.flush()) throw std::runtime_error("cannot write to the standard output");
+  // A is read to its end before B is opened, since one writer may be feeding two pipes in turn.
+  tool::Job job{options, tool::load(options.a, options.transpose_a || (b_is_a && options.transpose_b)), std::nullopt};
+  if (!b_is_a) job.b = tool::load(options.b, options.transpose_b);
+  const bool wide = job.a.wide || (job.b && job.b->wide);
+  report(wide ? multiply_with<std::int64_t>(job) : multiply_with<std::int32_t>(job), options.output);
 }
 
 }  // namespace

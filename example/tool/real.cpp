@@ -1,5 +1,6 @@
 #include "Multiply.hpp"
 
 #include <cstdint>
+#include <string>
 
-template void tool::multiply<double, std::int32_t>(tool::Job&);
+template std::string tool::multiply<double, std::int32_t>(tool::Job&);

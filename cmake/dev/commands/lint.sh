@@ -14,7 +14,7 @@ if (($# > 0)); then
   clang-format-19 --dry-run --Werror "$@" || status=1
 else
   cd "$root"
-  shellcheck dev .ci/run cmake/**/*.sh || status=1
+  shellcheck dev .ci/run {cmake,example}/**/*.sh || status=1
   clang-format-19 --dry-run --Werror {src,unit_tests,perf_tests,example,cmake}/**/*.{hpp,cpp} ||
     status=1
   # What this configuration compiles, less what CMake generates. Headers are checked through them.
