@@ -1,10 +1,8 @@
 # Compilers and Kokkos headers for building GPU code with no GPU. Debian's Kokkos ships the headers
-# of every backend, so only its generated ones need overriding. Nothing is linked.
+# of every backend, so only its generated ones need overriding. No program is linked.
 
-source "${BASH_SOURCE[0]%/*}/setup.sh"
+source "${BASH_SOURCE[0]%/*}/compile.sh"
 source "${BASH_SOURCE[0]%/*}/conda.sh"
-
-kokkos_headers=$deps/kokkos/usr/include/kokkos
 
 # override_kokkos FOLDER BACKEND SETUP_NAME DEFINITION...: headers that enable Serial and BACKEND.
 override_kokkos() {
@@ -21,6 +19,8 @@ override_kokkos() {
   echo "#define DESUL_ATOMICS_ENABLE_$2" >"$1/desul/atomics/Config.hpp"
 }
 
+hopper=(KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90 'KOKKOS_IMPL_ARCH_NVIDIA_GPU 90')
+
 install_nvcc() { conda_install "$deps/nvcc" cuda-nvcc-impl=13.0; }
 
 # Sets the array `compiler` to the command that compiles for an H100.
@@ -30,11 +30,23 @@ set_up_cuda() {
     once install_nvcc
     nvcc=$deps/nvcc/bin/nvcc
   }
-  override_kokkos "$deps/kokkos-cuda" CUDA Cuda \
-    KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90 'KOKKOS_IMPL_ARCH_NVIDIA_GPU 90'
+  override_kokkos "$deps/kokkos-cuda" CUDA Cuda "${hopper[@]}"
   # Not --expt-relaxed-constexpr, which the Kokkos of many sites goes without.
   compiler=("$nvcc" -x cu -arch=sm_90 --extended-lambda
     -Werror all-warnings -isystem "$deps/kokkos-cuda")
+}
+
+# The same with relocatable device code, and the array `linker` to the command that links that code.
+set_up_cuda_rdc() {
+  set_up_cuda
+  override_kokkos "$deps/kokkos-cuda-rdc" CUDA Cuda "${hopper[@]}" \
+    KOKKOS_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE
+  echo '#define DESUL_ATOMICS_ENABLE_CUDA_SEPARABLE_COMPILATION' \
+    >>"$deps/kokkos-cuda-rdc/desul/atomics/Config.hpp"
+  # Kokkos' library, which is not built, would define a few variables.
+  # shellcheck disable=SC2034 # for the caller
+  linker=("${compiler[0]}" -arch=sm_90 -dlink -Xnvlink --allow-undefined-globals)
+  compiler=("${compiler[@]/%kokkos-cuda/kokkos-cuda-rdc}" -rdc=true)
 }
 
 install_hip() {

@@ -1,34 +1,29 @@
-# ./dev check-gpu [cuda|hip [FILE...]]
+# ./dev check-gpu [cuda|cuda-rdc|hip [FILE...]]
 
 source "${BASH_SOURCE[0]%/*}/../gpu.sh"
 
-backends=(cuda hip)
+targets=(cuda cuda-rdc hip)
 if (($# > 0)); then
-  [[ $1 == cuda || $1 == hip ]] || die "the backend is cuda or hip, not '$1'"
-  backends=("$1")
+  [[ $1 =~ ^(cuda|cuda-rdc|hip)$ ]] || die "the target is cuda, cuda-rdc or hip, not '$1'"
+  targets=("$1")
 fi
-files=()
-for file in "${@:2}"; do files+=("$(realpath -e "$file")"); done
+chosen=()
+for file in "${@:2}"; do chosen+=("$(realpath -e "$file")"); done
 
-is_debian || die "check-gpu takes Kokkos' and HIP's headers from Debian's packages, and needs Debian"
-set_up_tests
-once unpack_newest_kokkos
-
-if ((${#files[@]} == 0)); then
-  # The tests as CMake batches them, the small examples, and the tool for one type.
-  install_packages jq
-  configure gpu-sources "" -DKeyfold_ENABLE_{EXAMPLES,TESTS}=ON
-  mapfile -t files < <(jq -r '.[] | select(.command | contains("keyfold-tests.dir")).file' \
-    "$builds/gpu-sources/compile_commands.json")
-  files+=("$root"/example/*.cpp "$root"/example/tool/real.cpp)
-fi
-
-mkdir -p "$builds/gpu-objects"
-cd "$builds/gpu-objects"
-for backend in "${backends[@]}"; do
-  "set_up_$backend"
-  say "compiling ${#files[@]} files for $backend"
-  for_each_file "${compiler[@]}" -std=c++20 -c \
-    -I "$root/src" -I "$root/unit_tests" '-DKEYFOLD_SHARED_DIR=""' \
-    -isystem "$kokkos_headers" -isystem "$deps/catch2/usr/include"
+set_up_headers
+for target in "${targets[@]}"; do
+  files=("${chosen[@]}")
+  if ((${#chosen[@]} == 0)); then
+    # nvcc is slow, so its two modes share the files between them.
+    [[ $target == cuda-rdc ]] || add_tests
+    [[ $target == cuda ]] || files+=("$root"/example/*.cpp "$root"/example/tool/real.cpp)
+  fi
+  "set_up_${target/-/_}"
+  enter_empty_folder "objects-$target"
+  say "compiling ${#files[@]} files for $target"
+  for_each_file "${compiler[@]}" "${source_flags[@]}" -c
+  if [[ $target == cuda-rdc ]]; then
+    # Only the link shows whether a function fits the registers of the kernels that call it.
+    for object in *.o; do "${linker[@]}" "$object" -o linked; done
+  fi
 done
