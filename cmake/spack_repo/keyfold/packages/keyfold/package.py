@@ -39,7 +39,6 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
 
     depends_on("kokkos@4.5:5 cxxstd=20")
     depends_on("kokkos+openmp", when="+openmp")
-    depends_on("kokkos+wrapper", when="+cuda %gcc")
     depends_on("kokkos+cuda", when="+cuda")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos+cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
@@ -49,14 +48,23 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
     conflicts("+cuda", when="cuda_arch=none", msg="Name the GPU, as in cuda_arch=90")
     conflicts("+rocm", when="amdgpu_target=none", msg="Name the GPU, as in amdgpu_target=gfx942")
     conflicts("+cuda", when="+rocm", msg="Kokkos takes one GPU backend")
+    conflicts("%cxx=gcc", when="^kokkos+cuda~wrapper", msg="GCC needs kokkos+wrapper for CUDA")
+    for programs in ("+tool", "+benchmarks"):
+        for backend in ("+cuda", "+rocm"):
+            conflicts(
+                f"^kokkos+cmake_lang{backend}",
+                when=programs,
+                msg="Keyfold's programs are compiled as C++, not as CMake's CUDA or HIP language",
+            )
     conflicts("%gcc@:11", msg="Keyfold needs the C++20 library of GCC 12")
 
     def kokkos_args(self):
-        """Kokkos, and the compiler that its backend needs."""
+        """Kokkos, and the compiler that its backend needs. A reused Kokkos may have a backend
+        that this package's variants did not ask for."""
         args = [self.define("Kokkos_ROOT", self["kokkos"].prefix)]
-        if self.spec.satisfies("+cuda"):
+        if self.spec.satisfies("^kokkos+wrapper"):
             args.append(self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx))
-        elif self.spec.satisfies("+rocm"):
+        elif self.spec.satisfies("^kokkos+rocm"):
             args.append(self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc))
         return args
 
