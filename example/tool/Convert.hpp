@@ -26,7 +26,7 @@ auto converted(const View& from) {
   if constexpr (std::same_as<To, typename View::non_const_value_type>) {
     return from;
   } else {
-    const Kokkos::View<To*, Kokkos::HostSpace> to("Keyfold::tool::converted", from.size());
+    Kokkos::View<To*, Kokkos::HostSpace> to("Keyfold::tool::converted", from.size());
     for (std::size_t i = 0; i < from.size(); ++i) {
       if constexpr (std::integral<typename View::value_type> && std::integral<To>) {
         to(i) = static_cast<To>(from(i));

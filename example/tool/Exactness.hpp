@@ -68,9 +68,10 @@ void require_exact_product(const ExecutionSpace& exec, const Matrix& A, const Ma
                           FirstRowPastLimit<Matrix>{A, largest, (Magnitude{1} << bits) - 1},
                           Kokkos::Min<std::int64_t>(first));
   if (first >= A.rows()) return;
-  throw std::overflow_error("the integers in row " + std::to_string(first + 1) +
-                            " of the product may reach 2^" + std::to_string(bits) +
-                            ", and would not be exact; declare the files real to have them rounded");
+  throw std::overflow_error(
+      "the integers in row " + std::to_string(first + 1) + " of the product may reach 2^" +
+      std::to_string(bits) +
+      ", and would not be exact; declare the files real to have them rounded");
 }
 
 }  // namespace tool

@@ -82,10 +82,10 @@ std::string multiply(Job& job) {
   }
   std::ostringstream summary;
   summary << "backend: " << Execution::name() << "\nthreads: " << exec.concurrency()
-            << "\nrows: " << C.rows() << "\ncolumns: " << C.columns() << "\nnnz: " << C.nnz()
-            << "\nproducts: " << plan.products() << std::scientific << std::setprecision(15)
-            << "\nnorm: " << norm << std::fixed << std::setprecision(3)
-            << "\nfirst_ms: " << first_ms << "\nreuse_ms: " << reuse_ms << '\n';
+          << "\nrows: " << C.rows() << "\ncolumns: " << C.columns() << "\nnnz: " << C.nnz()
+          << "\nproducts: " << plan.products() << std::scientific << std::setprecision(15)
+          << "\nnorm: " << norm << std::fixed << std::setprecision(3) << "\nfirst_ms: " << first_ms
+          << "\nreuse_ms: " << reuse_ms << '\n';
   return summary.str();
 }
 

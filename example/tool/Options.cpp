@@ -27,7 +27,9 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   app.add_option("A", options.a, "Matrix Market file, plain or gzipped (default: a 2-D Laplacian)")
       ->type_name("FILE")
       ->transform(file_or("/dev/stdin"));
-  app.add_option("B", options.b, "The same (default: A)")->type_name("FILE")->transform(file_or("/dev/stdin"));
+  app.add_option("B", options.b, "The same (default: A)")
+      ->type_name("FILE")
+      ->transform(file_or("/dev/stdin"));
   app.add_option("-o,--output", options.output, "Write C there, gzipped if it ends in .gz")
       ->type_name("FILE")
       ->transform(file_or("/dev/stdout"));
@@ -36,7 +38,9 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   app.add_option("--repeat", options.repeat, "Print the median times of this many runs")
       ->check(CLI::Range(1, max_repeat));
   app.set_version_flag("--version", "keyfold-spgemm " KEYFOLD_VERSION);
-  app.footer("The FILE - is the standard input or output.\n" "Exit status: 0 on success, 1 if the work failed, 2 for a wrong command line.");
+  app.footer(
+      "The FILE - is the standard input or output.\n"
+      "Exit status: 0 on success, 1 if the work failed, 2 for a wrong command line.");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -21,7 +21,9 @@ namespace {
 template <class Index>
 std::string multiply_with(tool::Job& job) {
   const tool::Operand& b = job.b ? *job.b : job.a;
-  const auto either_is = [&](tool::Field field) { return job.a.field == field || b.field == field; };
+  const auto either_is = [&](tool::Field field) {
+    return job.a.field == field || b.field == field;
+  };
   if (either_is(tool::Field::complex)) return tool::multiply<tool::Complex, Index>(job);
   if (either_is(tool::Field::integer) && !either_is(tool::Field::real)) {
     return tool::multiply<std::int64_t, Index>(job);
@@ -30,8 +32,8 @@ std::string multiply_with(tool::Job& job) {
 }
 
 bool leads_to(const std::string& path, int descriptor) {
-  struct stat named {};
-  struct stat open {};
+  struct stat named{};
+  struct stat open{};
   return path != "/dev/null" && stat(path.c_str(), &named) == 0 && fstat(descriptor, &open) == 0 &&
          named.st_dev == open.st_dev && named.st_ino == open.st_ino;
 }
@@ -49,10 +51,13 @@ void report(const std::string& summary, const std::string& output) {
 void run(const tool::Options& options) {
   const bool b_is_a = options.b.empty();
   // A is read to its end before B is opened, since one writer may be feeding two pipes in turn.
-  tool::Job job{options, tool::load(options.a, options.transpose_a || (b_is_a && options.transpose_b)), std::nullopt};
+  tool::Job job{options,
+                tool::load(options.a, options.transpose_a || (b_is_a && options.transpose_b)),
+                std::nullopt};
   if (!b_is_a) job.b = tool::load(options.b, options.transpose_b);
   const bool wide = job.a.wide || (job.b && job.b->wide);
-  report(wide ? multiply_with<std::int64_t>(job) : multiply_with<std::int32_t>(job), options.output);
+  report(wide ? multiply_with<std::int64_t>(job) : multiply_with<std::int32_t>(job),
+         options.output);
 }
 
 }  // namespace

@@ -113,7 +113,8 @@ class Assembler {
       if (column != last) {
         entries_(end) = last = column;
         values_(end++) = triplets_.values(origin);
-      } else if (!checked_add(values_(end - 1), triplets_.values(origin), rounding_of(header_.field))) {
+      } else if (!checked_add(values_(end - 1), triplets_.values(origin),
+                              rounding_of(header_.field))) {
         throw MatrixMarketError(path_, "the sum of the entries at row " + std::to_string(row + 1) +
                                            ", column " + std::to_string(column + 1) +
                                            " does not fit the value type");

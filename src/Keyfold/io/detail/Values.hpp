@@ -25,7 +25,8 @@ concept FileValue = (std::is_arithmetic_v<T> && !std::same_as<T, bool>) || is_co
 template <FileValue Value>
 [[nodiscard]] bool checked_add(Value& sum, Value term, Rounding rounding) {
   if constexpr (is_complex_value<Value>) {
-    return checked_add(sum.real(), term.real(), rounding) && checked_add(sum.imag(), term.imag(), rounding);
+    return checked_add(sum.real(), term.real(), rounding) &&
+           checked_add(sum.imag(), term.imag(), rounding);
   } else if constexpr (std::integral<Value>) {
     using Limits = std::numeric_limits<Value>;
     const bool fits = term > 0 ? sum <= Limits::max() - term : sum >= Limits::min() - term;
