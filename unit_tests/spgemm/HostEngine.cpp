@@ -8,6 +8,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <limits>
@@ -130,6 +131,36 @@ TEST_CASE("a user's semiring is not asked for a term that a mask drops", "[spgem
   for (const auto& entry : entries_of(C)) CHECK(entry.value == 20);
 }
 
+TEST_CASE("a mask searches the long rows of a B that is not sorted", "[spgemm][host][mask]") {
+  // Narrow enough for the dense arrays, or not.
+  const std::int64_t stride = GENERATE(1, 1'000'000);
+  constexpr std::int64_t size = 600;
+  Listing B = arrow(size);
+  auto& entries = B.entries;
+  switch (GENERATE(0, 1, 2)) {
+    case 0:  // the long row
+      std::reverse(entries.begin(), entries.begin() + size);
+      break;
+    case 1:  // a short row
+      std::swap(entries[size], entries[size + 1]);
+      break;
+    default:  // a repeated column
+      entries.insert(entries.begin() + 9, {{0, 300, 2}, {0, 8, 3}, {0, 300, 5}});
+  }
+  B.columns *= stride;
+  for (auto& entry : entries) entry.column *= stride;
+  check_masked_on_host(arrow(size), B, 300);
+
+  const auto a = on_host(arrow(size));
+  const auto b = on_host(B);
+  const auto diagonal = on_host({size, B.columns, identity(size).entries});
+  host::MaskHits<int, int, detail::NoArithmetic<double>> mask{{detail::pattern_of(diagonal)}};
+  Workspace<Kokkos::HostSpace> workspace;
+  const host::CountedProduct product(HostExec{}, a, b, mask, workspace, 1);
+  const auto& problem = product.crew().problem;
+  CHECK(problem.factors.is_ordered(problem.row(1), 0, b.row_map()(1)));
+}
+
 TEST_CASE("keys on both sides of 32 and of 64 bits", "[spgemm][host]") {
   // Four products leave two bits fewer for the column.
   const int bits = GENERATE(30, 62);
@@ -194,7 +225,7 @@ TEST_CASE("lists are packed up to the longest row of B that a step can index", "
   const std::int64_t length = host::PackedList<double, int, int>::most_offset + 1 + excess;
   const Listing A = ones(40, 3);
   const Listing B = by_rows(999, {strided(length, 1, 5), {}, strided(length, 3)});
-  CHECK(census_of(A, B).packed == (detail::cpu::has_tile_vectors<double> && excess == 0 ? 1 : 0));
+  CHECK(census_of(A, B).packed == (detail::cpu::has_tile_vectors && excess == 0 ? 1 : 0));
   check_on_host(A, B);
   check_on_host<MatrixOnHost<>, Shortest>(A, B);
 }

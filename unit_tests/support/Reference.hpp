@@ -55,6 +55,15 @@ inline Listing ones(std::int64_t rows, std::int64_t columns) {
   return listing;
 }
 
+/// Ones on the diagonal, in the first row and in the first column.
+inline Listing arrow(std::int64_t size) {
+  Listing listing{size, size, ones(1, size).entries};
+  for (std::int64_t i = 1; i < size; ++i) {
+    listing.entries.insert(listing.entries.end(), {{i, 0, 1}, {i, i, 1}});
+  }
+  return listing;
+}
+
 inline Listing from_sums(std::int64_t columns,
                          const std::vector<std::map<std::int64_t, double>>& sums) {
   Listing C{std::ssize(sums), columns, {}};

@@ -10,6 +10,6 @@ build native keyfold-tests
 # Not through CTest, which would hide what was skipped.
 "$builds/native/unit_tests/keyfold-tests" "$@"
 if (($# == 0)); then
-  build native all keyfold-compile-errors
+  build native all keyfold-compile-errors keyfold-mixed-flags
   ctest --test-dir "$builds/native/example" --output-on-failure --no-tests=error
 fi

@@ -8,6 +8,7 @@
 #include <cstring>
 
 namespace Keyfold::detail::cpu {
+inline namespace KEYFOLD_INSTRUCTIONS {
 
 inline constexpr std::size_t longest_append_step = 16;
 
@@ -29,4 +30,5 @@ KEYFOLD_ALWAYS_INLINE void copy_step(T* to, const T* from, Factor... factor) {
 #endif
 }
 
+}  // namespace KEYFOLD_INSTRUCTIONS
 }  // namespace Keyfold::detail::cpu

@@ -17,6 +17,8 @@ inline constexpr int bucket_size = 8;
 inline constexpr int bucket_size = 1;
 #endif
 
+inline namespace KEYFOLD_INSTRUCTIONS {
+
 /// Puts `key` in the first place that holds it or `empty`, and returns that place: one past the
 /// bucket if it is full of other keys.
 KEYFOLD_ALWAYS_INLINE unsigned claim_in_bucket(int* keys, int key, int empty, int& is_new) {
@@ -63,4 +65,5 @@ KEYFOLD_ALWAYS_INLINE unsigned claim_in_bucket(int* keys, int key, int empty, in
 #endif
 }
 
+}  // namespace KEYFOLD_INSTRUCTIONS
 }  // namespace Keyfold::detail::cpu

@@ -8,6 +8,7 @@
 #define KEYFOLD_COMPLEX_VECTORS
 
 namespace Keyfold::detail::cpu {
+inline namespace KEYFOLD_INSTRUCTIONS {
 
 /// a·b with both parts in one vector. Each of the four real products is rounded on its own.
 KEYFOLD_ALWAYS_INLINE Kokkos::complex<double> multiply_parts(const Kokkos::complex<double>& a,
@@ -20,6 +21,7 @@ KEYFOLD_ALWAYS_INLINE Kokkos::complex<double> multiply_parts(const Kokkos::compl
   return {sum[0], sum[1]};
 }
 
+}  // namespace KEYFOLD_INSTRUCTIONS
 }  // namespace Keyfold::detail::cpu
 
 #endif

@@ -19,6 +19,8 @@ inline constexpr std::size_t flag_step = 64;
 /// Up to this many items past the end of a list are overwritten.
 inline constexpr std::size_t list_overrun = 16;
 
+inline namespace KEYFOLD_INSTRUCTIONS {
+
 /// One bit for each of `flag_step` flags.
 KEYFOLD_ALWAYS_INLINE std::uint64_t raised_flags(const Flag* flags) {
 #if defined(KEYFOLD_AVX512)
@@ -83,6 +85,8 @@ KEYFOLD_ALWAYS_INLINE std::uint32_t* list_bits(std::uint64_t bits, std::uint32_t
   return list;
 #endif
 }
+
+}  // namespace KEYFOLD_INSTRUCTIONS
 
 /// Flags in two levels, so that finding the raised ones does not read all the rest.
 struct FlagSet {

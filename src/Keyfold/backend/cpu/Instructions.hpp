@@ -27,6 +27,21 @@
 #endif
 #endif
 
+// A program may link files that were compiled with different flags, and the linker keeps one copy
+// of each function. So code that differs is in a namespace named for its instructions, and whatever
+// calls it must do the same to memory with any of them.
+#if defined(KEYFOLD_AVX512)
+#define KEYFOLD_INSTRUCTIONS avx512
+#elif defined(KEYFOLD_AVX2)
+#define KEYFOLD_INSTRUCTIONS avx2
+#elif defined(KEYFOLD_AVX2_AT_RUN_TIME)
+#define KEYFOLD_INSTRUCTIONS sse2_or_avx2
+#elif defined(KEYFOLD_SSE2)
+#define KEYFOLD_INSTRUCTIONS sse2
+#else
+#define KEYFOLD_INSTRUCTIONS portable
+#endif
+
 #ifdef KEYFOLD_AVX2_AT_RUN_TIME
 #define KEYFOLD_WITH_AVX2 __attribute__((target("avx2")))
 #else
@@ -55,6 +70,9 @@
 namespace Keyfold::detail::cpu {
 
 inline constexpr std::size_t cache_line = 64;
+inline constexpr std::size_t widest_vector_bytes = 64;
+
+inline namespace KEYFOLD_INSTRUCTIONS {
 
 #if defined(KEYFOLD_AVX512)
 inline constexpr std::size_t vector_bytes = 64;
@@ -63,6 +81,8 @@ inline constexpr std::size_t vector_bytes = 32;
 #else
 inline constexpr std::size_t vector_bytes = 16;
 #endif
+
+}  // namespace KEYFOLD_INSTRUCTIONS
 
 #ifdef KEYFOLD_VECTOR_TYPES
 template <class T, std::size_t Bytes>

@@ -18,6 +18,8 @@ struct Move {
 /// Keys are read, and moves written, in whole steps of up to this many.
 inline constexpr std::size_t rank_step = 16;
 
+inline namespace KEYFOLD_INSTRUCTIONS {
+
 #if defined(KEYFOLD_AVX512) && defined(__AVX512VPOPCNTDQ__)
 #define KEYFOLD_RANK_VECTORS
 
@@ -84,4 +86,5 @@ KEYFOLD_ALWAYS_INLINE std::size_t rank_keys(const Key* keys, std::size_t count, 
   return distinct + 1;
 }
 
+}  // namespace KEYFOLD_INSTRUCTIONS
 }  // namespace Keyfold::detail::cpu

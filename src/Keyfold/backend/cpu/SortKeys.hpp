@@ -17,14 +17,15 @@
 #include <utility>
 
 namespace Keyfold::detail::cpu {
+inline namespace KEYFOLD_INSTRUCTIONS {
 
 /// The vectors that are sorted in registers: half of AVX-512's, and all of the others'.
 inline constexpr int vectors_per_block = 16;
 
-/// The size of an array in which `count` keys can be sorted.
+/// The size of an array in which `count` keys can be sorted, with any instruction set.
 template <class Key>
 constexpr std::size_t room_to_sort(std::size_t count) {
-  return round_up(count, vectors_per_block * VectorKeys<Key>::lanes);
+  return round_up(count, vectors_per_block * widest_vector_bytes / sizeof(Key));
 }
 
 /// The network on `Count` vectors in registers.
@@ -151,4 +152,5 @@ inline std::size_t sorted_lanes() {
   return has_vector_keys() ? VectorKeys<std::uint32_t>::lanes : 1;
 }
 
+}  // namespace KEYFOLD_INSTRUCTIONS
 }  // namespace Keyfold::detail::cpu

@@ -10,6 +10,7 @@
 #include <utility>
 
 namespace Keyfold::detail::cpu {
+inline namespace KEYFOLD_INSTRUCTIONS {
 
 /// Running sums that restart where the key changes, a vector at a time. A scalar loop mispredicts
 /// a branch for each run, and waits for each addition.
@@ -103,4 +104,5 @@ struct SumRuns<Key, Value> {
 
 #endif
 
+}  // namespace KEYFOLD_INSTRUCTIONS
 }  // namespace Keyfold::detail::cpu

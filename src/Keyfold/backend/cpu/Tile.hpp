@@ -13,13 +13,16 @@ namespace Keyfold::detail::cpu {
 
 inline constexpr std::size_t tile_items = 8;
 
-/// Whether there is a Tile of T. Item by item, it would gain nothing.
 template <class T>
-inline constexpr bool has_tile_vectors =
+concept TileItem = std::same_as<T, float> || std::same_as<T, double>;
+
+inline namespace KEYFOLD_INSTRUCTIONS {
+
+/// Whether there is a Tile of each TileItem. Item by item, it would gain nothing.
 #ifdef KEYFOLD_AVX512
-    std::same_as<T, float> || std::same_as<T, double>;
+inline constexpr bool has_tile_vectors = true;
 #else
-    false;
+inline constexpr bool has_tile_vectors = false;
 #endif
 
 /// A tile in a register:
@@ -84,4 +87,5 @@ class Tile<float> {
 
 #endif
 
+}  // namespace KEYFOLD_INSTRUCTIONS
 }  // namespace Keyfold::detail::cpu

@@ -153,8 +153,8 @@ class Accumulators {
     row.high = static_cast<std::uint64_t>(most) + 1;
   }
 
-  static bool suits_sorting(const Row& rows, std::size_t count, std::size_t nnz) {
-    return rows.products <= count * sorted_vectors * cpu::sorted_lanes() &&
+  [[nodiscard]] bool suits_sorting(const Row& rows, std::size_t count, std::size_t nnz) const {
+    return rows.products <= count * sorted_vectors * problem_->factors.sorted_lanes &&
            rows.products < least_dense_products_per_entry * nnz;
   }
 

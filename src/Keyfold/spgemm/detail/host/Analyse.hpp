@@ -10,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -84,7 +85,7 @@ struct MeasureTiles {
   }
 };
 
-/// Fills in the shapes and the tiles of B's rows, where there is room for them.
+/// Fills in the shapes, the tiles and the order of B's rows, where there is room for them.
 template <class Index, class Offset>
 struct DescribeB {
   Problem<Index, Offset> problem;
@@ -97,6 +98,18 @@ struct DescribeB {
     problem.shapes.describe(b, first, last);
     problem.pattern_tiles.describe(b, first, last, before.pattern_tiles);
     problem.value_tiles.describe(b, first, last, before.value_tiles);
+    for (Index k = first; problem.factors.by_column != nullptr && k < last; ++k) {
+      if (std::cmp_greater(b.length(k), most_unordered_length)) order(b.begin(k), b.end(k));
+    }
+  }
+
+ private:
+  void order(Offset begin, Offset end) const {
+    const std::span positions(problem.factors.by_column + begin, problem.factors.by_column + end);
+    std::iota(positions.begin(), positions.end(), begin);
+    std::ranges::sort(positions, {}, [columns = problem.factors.b.entries](Offset at) {
+      return std::pair(columns[at], at);
+    });
   }
 };
 

@@ -41,7 +41,7 @@ class CountedProduct {
         row_map_(allocate<Offset, MemorySpace>(exec, "Keyfold::spgemm::row_map",
                                                static_cast<std::size_t>(A.rows()) + 1)),
         crew_{prepared_.problem, prepared_.tasks, prepared_.claims},
-        most_workers_(std::min(threads, std::ssize(prepared_.tasks))),
+        most_workers_(most_workers(prepared_.tasks, threads)),
         masked_(is_mask<Mask>) {
     crew_.problem.row_map = row_map_.data();
     count_rows(exec, A, B, mask, workspace);
@@ -86,9 +86,9 @@ class CountedProduct {
   void count_rows(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, const Mask& mask,
                   Memory& workspace) {
     const auto is_done = [](const Task& task) { return task.counted || task.first == task.last; };
-    for (std::size_t keys = 1;; keys = crew_.capacities.hashmap) {
-      const std::size_t least_slots = Hashed::checked_capacity_for(keys);
-      equip(exec, workspace, product_bytes(A, B, keys / 2), [&](std::size_t bytes) {
+    for (std::size_t keys = 1;; keys = Hashed::most_keys(crew_.capacities.hashmap) + 1) {
+      const std::size_t least_slots = std::bit_ceil(Hashed::checked_capacity_for(keys));
+      equip(exec, workspace, product_bytes(A, B, keys - 1), [&](std::size_t bytes) {
         Capacities sized = capacities(bytes, Dense::bytes_to_count);
         sized.hashmap = std::bit_floor(std::clamp(bytes / hashmap_fraction / sizeof(Index),
                                                   least_slots, Hashed::most_capacity));
@@ -116,8 +116,8 @@ class CountedProduct {
       Capacities sized =
           capacities(bytes, widest > 0 ? Dense::bytes_to_fill : Dense::bytes_to_count);
       sized.widest = widest;
-      // A hashmap for a nearly full row would be larger than arrays for all columns.
-      if (columns() / 2 <= widest && !all_sorted) {
+      // A hashmap for a nearly full row would be no smaller than arrays for all columns.
+      if (columns() <= widest + (widest / 2) && !all_sorted) {
         sized.dense_span = Dense::span_for(columns(), Dense::most_span);
       }
       if (sized.dense_span < columns() && !all_sorted) {

@@ -25,7 +25,7 @@ struct Crew {
   std::size_t bytes_each = 0;
 
   /// Gives up to `most` workers their scratch memory, in a `buffer` of `workspace`: within its
-  /// limit, and within `matrix_bytes` if any crew can do with that. `size(bytes)` gives the
+  /// limit, and within `matrix_bytes` unless even one worker needs more. `size(bytes)` gives the
   /// capacities of a worker whose dense arrays take so much.
   template <class ExecutionSpace, class Workspace, class Size>
   void equip(const ExecutionSpace& exec, Workspace& workspace, int buffer, std::int64_t most,
@@ -33,10 +33,9 @@ struct Crew {
     const std::size_t allowed = workspace.room_for(buffer);
     const std::size_t held = std::min(workspace.limit() - allowed, matrix_bytes / 2);
     const std::size_t modest = std::max(matrix_bytes - held, most * least_scratch_bytes);
-    const auto fits = [&](std::size_t room) {
-      return fit(room, most, matrix_bytes / dense_fraction, size);
-    };
-    if (!fits(std::min(modest, allowed))) fits(allowed);
+    const std::size_t dense_bytes = matrix_bytes / dense_fraction;
+    if (!fit(std::min(modest, allowed), most, dense_bytes, size))
+      fit(allowed, 1, dense_bytes, size);
     memory = workspace.reserve(exec, buffer, workers * bytes_each);
   }
 

@@ -54,7 +54,7 @@ class FillBlock {
       const std::size_t first = std::min(next, block.last - stride);
       const Row rows = listed_rows(block, first);
       const Extent out = tools_->problem.output(*task_, first, first + stride);
-      if constexpr (cpu::has_tile_vectors<Value>) {
+      if constexpr (cpu::TileItem<Value>) {
         if (block.packed) {
           tools_->packed.sum(rows, out, places, values);
           continue;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <Keyfold/backend/cpu/Append.hpp>
+#include <Keyfold/backend/cpu/SortKeys.hpp>
+#include <Keyfold/backend/cpu/Tile.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
 #include <Keyfold/spgemm/detail/host/Row.hpp>
 #include <Keyfold/spgemm/detail/host/Tuning.hpp>
@@ -28,6 +30,8 @@ Factors<Index, Offset> with_habits(const Operands<Index, Offset>& operands, bool
   if (past_four * second_step_rarity > sampled) factors.gather_step = 8;
   if (past_eight * second_step_rarity > sampled) factors.gather_step = cpu::longest_append_step;
   factors.ragged = changes * change_rarity > sampled;
+  factors.sorted_lanes = cpu::sorted_lanes();
+  factors.packs_lists = cpu::has_tile_vectors && b_is_sorted;
   return factors;
 }
 

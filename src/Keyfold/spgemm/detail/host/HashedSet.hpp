@@ -7,6 +7,7 @@
 #include <Keyfold/spgemm/detail/host/Output.hpp>
 #include <Keyfold/spgemm/detail/host/Products.hpp>
 #include <Keyfold/spgemm/detail/host/Scratch.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -20,23 +21,31 @@ namespace Keyfold::detail::host {
 /// What HashedSet::count gives for a row that its table is too small for.
 inline constexpr std::size_t too_many = std::numeric_limits<std::size_t>::max();
 
-/// The accumulator of a long row whose span passes the dense arrays: a hashmap that is at most
-/// half full. Its memory depends on the number of entries, not of columns.
+/// The accumulator of a long row whose span passes the dense arrays: a hashmap. Its
+/// memory depends on the number of entries, not of columns.
 template <class Value, class Index, class Offset>
 class HashedSet {
   using Key = std::make_unsigned_t<Index>;
   template <class Mapped, class Merge = Sum>
-  using Table = HashmapAccumulator<Key, Mapped, Pow2Mask, Merge, Sequential>;
+  using Table = HashmapAccumulator<Key, Mapped, Modulo, Merge, Sequential>;
 
  public:
   static constexpr std::size_t most_capacity = Table<void>::max_capacity;
 
-  static std::size_t capacity_for(std::size_t keys) { return std::bit_ceil(2 * keys); }
+  /// A table that fits the caches is at most half full. A larger one is up to four fifths full,
+  /// which makes it smaller than the row that it holds and the entries of B that it comes from.
+  static std::size_t capacity_for(std::size_t keys) {
+    return std::max(std::bit_ceil(std::min(2 * keys, roomy_slots)), divide_up(5 * keys, 4));
+  }
+
+  static std::size_t most_keys(std::size_t capacity) {
+    return capacity < roomy_slots ? capacity / 2 : 4 * capacity / 5;
+  }
 
   static std::size_t checked_capacity_for(std::size_t keys) {
-    if (keys > most_capacity / 2) {
+    if (keys > most_keys(most_capacity)) {
       throw AllocationError("Keyfold::spgemm: a row of C has over " +
-                            std::to_string(most_capacity / 2) +
+                            std::to_string(most_keys(most_capacity)) +
                             " scattered entries, too many for a hashmap");
     }
     return capacity_for(keys);
@@ -55,14 +64,15 @@ class HashedSet {
   [[nodiscard]] KEYFOLD_INLINE_CALLEES std::size_t count(const Row& row) const {
     const auto capacity =
         static_cast<int>(std::min(capacity_for(std::min(row.products, row.span())), capacity_));
+    const auto most = static_cast<int>(most_keys(capacity));
     int size = 0;
     const Table<void> table(keys_, &size, capacity);
     table.clear();
     const auto insert = [&](std::size_t, Index column) {
-      if (size <= capacity / 2) static_cast<void>(table.insert(column));
+      if (size <= most) static_cast<void>(table.insert(column));
     };
     products_->for_each(row, insert, products_->columns());
-    return size <= capacity / 2 ? size : too_many;
+    return size <= most ? size : too_many;
   }
 
   template <class Column>

@@ -31,7 +31,7 @@ class PackedList {
 
   PackedList(const Factors<Index, Offset>& factors, const Capacities& capacities, Scratch& scratch)
       : factors_(&factors),
-        capacity_(cpu::has_tile_vectors<Value> && factors.b_is_sorted ? capacities.places() : 0),
+        capacity_(cpu::TileItem<Value> && factors.packs_lists ? capacities.places() : 0),
         seldom_used_(std::cmp_less(capacities.products / least_cached_uses, factors.b.nnz)),
         steps_(scratch.take<Step>(std::min(capacity_, (capacity_ / 2) + most_offset + 1))),
         starts_(scratch.take<Place>(divide_up(capacity_, cpu::tile_items))),

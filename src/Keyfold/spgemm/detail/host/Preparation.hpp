@@ -43,7 +43,8 @@ class Preparation {
   std::atomic<Claim>* claims = nullptr;
   Totals totals;
 
-  /// `mask` is NoMask, or MaskHits, which gets its arrays. With a mask, B is not described.
+  /// `mask` is NoMask, or MaskHits, which gets its arrays. With a mask, B has no tiles or
+  /// shapes.
   template <class Mask>
   Preparation(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, Mask& mask,
               Memory& workspace, std::int64_t threads, Repeats repeats = Repeats::sought) {
@@ -51,8 +52,10 @@ class Preparation {
     problem.factors = with_habits<Index, Offset>({pattern_of(A), pattern_of(B)}, findings.sorted());
     weigh_rows(exec, mask, workspace, threads);
     Descriptions wanted;
-    if constexpr (!is_mask<Mask>) {
-      const std::size_t room = workspace.room_for(task_buffer) / description_fraction;
+    const std::size_t room = workspace.room_for(task_buffer) / description_fraction;
+    if constexpr (is_mask<Mask>) {
+      wanted.order = !mask.complemented && wants_order(room);
+    } else {
       wanted = choose_tiles(exec, findings, std::min(room, product_bytes(A, B, 0) / tile_fraction));
       wanted.shapes = repeats == Repeats::sought && wants_shapes(room);
     }
@@ -66,6 +69,7 @@ class Preparation {
     std::size_t pattern_tiles = 0;
     std::size_t value_tiles = 0;
     bool shapes = false;
+    bool order = false;
   };
 
   template <class Mask>
@@ -84,6 +88,17 @@ class Preparation {
     parts_ = {parts, count};
     for_each_part(exec, "Keyfold::spgemm::weigh_rows", WeighRows<Index, Offset>{problem, parts_});
     totals = sum_of(parts_);
+  }
+
+  /// A mask searches long rows of B, which takes them in order.
+  [[nodiscard]] bool wants_order(std::size_t room) const {
+    const auto& b = problem.factors.b;
+    if (problem.factors.b_is_sorted || std::cmp_greater(b.nnz, room / sizeof(Offset))) return false;
+    std::int64_t entries = 0;
+    for (Index k = 0; k < b.rows; ++k) {
+      entries += std::cmp_greater(b.length(k), most_unordered_length) ? b.length(k) : 0;
+    }
+    return entries > 0 && totals.products / least_ordered_uses >= entries;
   }
 
   [[nodiscard]] bool wants_shapes(std::size_t room) const {
@@ -127,7 +142,7 @@ class Preparation {
     const std::size_t pattern_bytes = PatternTiles<Index, Offset>::bytes(b.rows, all.pattern_tiles);
     const std::size_t value_bytes = ValueTiles<Index, Offset>::bytes(b.rows, all.value_tiles);
     if (pattern_bytes > room) return {};
-    const bool summed = cpu::has_tile_vectors<typename Matrix::value_type> &&
+    const bool summed = cpu::has_tile_vectors && cpu::TileItem<typename Matrix::value_type> &&
                         pattern_bytes + value_bytes <= room &&
                         std::cmp_greater_equal(nnz / least_value_tile_fill, all.value_tiles);
     return {all.pattern_tiles, summed ? all.value_tiles : 0};
@@ -145,10 +160,11 @@ class Preparation {
       first = scratch.take<Task>(count);
       claims = scratch.take<std::atomic<Claim>>(count);
       if (wanted.shapes) problem.shapes = {scratch.take<Shape>(b_rows)};
+      if (wanted.order) problem.factors.by_column = scratch.take<Offset>(problem.factors.b.nnz);
       problem.pattern_tiles.lay_out(scratch, b_rows, wanted.pattern_tiles);
       problem.value_tiles.lay_out(scratch, b_rows, wanted.value_tiles);
     });
-    if (wanted.shapes || wanted.pattern_tiles > 0) {
+    if (wanted.shapes || wanted.order || wanted.pattern_tiles > 0) {
       for_each_part(exec, "Keyfold::spgemm::describe_b", DescribeB<Index, Offset>{problem, parts_});
     }
 

@@ -41,7 +41,7 @@ class Probe {
     tight.high = std::max(tight.high, static_cast<std::uint64_t>(wanted.back()) + 1);
     if (tight.span() <= dense_span_) return look_up(tight, wanted, visit);
     factors_->for_each_segment(row, [&](std::size_t at, std::size_t from, std::size_t to) {
-      if (factors_->b_is_sorted && to - from > wanted.size()) {
+      if (to - from > wanted.size() && can_search(row, from, to)) {
         search_segment(at, from, to, wanted, visit);
       } else {
         const auto swapped = [&](std::size_t i, std::size_t j) { visit(j, at, from + i); };
@@ -70,11 +70,23 @@ class Probe {
     }
   }
 
+  [[nodiscard]] bool can_search(const Row& row, std::size_t from, std::size_t to) const {
+    return factors_->b_is_sorted || factors_->is_ordered(row, from, to);
+  }
+
   template <class Visit>
   void search_segment(std::size_t at, std::size_t from, std::size_t to,
                       std::span<const Index> wanted, const Visit& visit) const {
-    search(wanted, entries(from, to),
-           [&](std::size_t j, std::size_t i) { visit(j, at, from + i); });
+    if (factors_->b_is_sorted) {
+      return search(wanted, entries(from, to),
+                    [&](std::size_t j, std::size_t i) { visit(j, at, from + i); });
+    }
+    const Offset* positions = factors_->by_column;
+    const auto column = [&](std::size_t i) { return factors_->b.entries[positions[i]]; };
+    for (std::size_t j = 0; j < wanted.size(); ++j) {
+      from = first_where(from, to, [&](std::size_t i) { return column(i) >= wanted[j]; });
+      for (; from < to && column(from) == wanted[j]; ++from) visit(j, at, positions[from]);
+    }
   }
 
   /// Each wanted column has a slot in a dense array. Matches are first collected with no branch.
@@ -92,9 +104,9 @@ class Probe {
       }
       end = matches;
     };
-    const std::size_t most_scanned = factors_->b_is_sorted ? search_cost * wanted.size() : SIZE_MAX;
+    const std::size_t most_scanned = search_cost * wanted.size();
     factors_->for_each_segment(row, [&](std::size_t at, std::size_t from, std::size_t to) {
-      if (to - from > most_scanned) {
+      if (to - from > most_scanned && can_search(row, from, to)) {
         flush();
         return search_segment(at, from, to, wanted, visit);
       }

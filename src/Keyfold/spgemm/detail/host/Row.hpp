@@ -3,6 +3,7 @@
 #include <Keyfold/backend/cpu/Instructions.hpp>
 #include <Keyfold/sparse/detail/Search.hpp>
 #include <Keyfold/spgemm/detail/Operands.hpp>
+#include <Keyfold/spgemm/detail/host/Tuning.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -57,6 +58,20 @@ struct Factors : Operands<Index, Offset> {
   std::uint8_t gather_step = 4;  ///< 4, 8 or 16: what few of the rows of B that A takes exceed
   bool ragged = false;  ///< whether their lengths change too often for a processor to foresee
 
+  // What the instruction set decides about blocks and scratch memory is decided once and kept,
+  // since a later kernel may come from a file that was compiled for another.
+  std::uint8_t sorted_lanes = 1;  ///< the 32-bit keys that are sorted at once
+  bool packs_lists = false;
+
+  /// Null, or for an unsorted B the positions of its entries, sorted by column within each row of
+  /// more than `most_unordered_length`. Equal columns keep their order.
+  Offset* by_column = nullptr;
+
+  /// Whether the entries of B from `from` up to `to`, a segment of `row`, are in `by_column`.
+  [[nodiscard]] bool is_ordered(const Row& row, std::size_t from, std::size_t to) const {
+    return by_column != nullptr && !row.clipped && to - from > most_unordered_length;
+  }
+
   /// Calls `visit(at, from, to)` in the order of A's row: its entry `at` multiplies the entries of
   /// B from `from` up to `to`.
   template <class Visit>
@@ -93,9 +108,10 @@ struct Factors : Operands<Index, Offset> {
     tight.reached = row.reached;
     for_each_segment(row, [&](std::size_t at, std::size_t from, std::size_t to) {
       if (from == to) return;
-      Index least = b.entries[from];
-      Index most = b.entries[to - 1];
-      for (std::size_t i = from; !b_is_sorted && i < to; ++i) {
+      const bool ordered = is_ordered(row, from, to);
+      Index least = b.entries[ordered ? by_column[from] : from];
+      Index most = b.entries[ordered ? by_column[to - 1] : to - 1];
+      for (std::size_t i = from; !b_is_sorted && !ordered && i < to; ++i) {
         least = std::min(least, b.entries[i]);
         most = std::max(most, b.entries[i]);
       }

@@ -17,8 +17,8 @@ namespace Keyfold::detail::host {
 
 /// Whether the terms of `Math` can be added a tile at a time.
 template <class Math, class Value = typename Math::value_type>
-inline constexpr bool sums_tiles =
-    cpu::has_tile_vectors<Value> && std::same_as<Math, Arithmetic<Value, PlusTimes>>;
+inline constexpr bool sums_tiles = cpu::has_tile_vectors && cpu::TileItem<Value> &&
+                                   std::same_as<Math, Arithmetic<Value, PlusTimes>>;
 
 /// The entries that a row of B has in some neighbouring columns.
 struct Tile {

@@ -76,6 +76,9 @@ inline constexpr std::size_t dense_fraction = 2;
 /// The hashmaps take this fraction of that, until a row proves too long for them.
 inline constexpr std::size_t hashmap_fraction = 4;
 
+/// A hashmap of this many slots leaves the L2 cache, and from there on is filled more tightly.
+inline constexpr std::size_t roomy_slots = std::size_t{1} << 16;
+
 /// A thread may have this much scratch memory however small the matrices are: its buffers' worth.
 inline constexpr std::size_t least_scratch_bytes = std::size_t{128} << 10;
 
@@ -145,6 +148,12 @@ inline constexpr std::size_t most_room_multiple = 4;
 
 /// A binary search in a row of B costs as much as looking this many of its entries up in a mask.
 inline constexpr std::size_t search_cost = 16;
+
+/// In an unsorted B, rows of more entries than this are put in order for a mask to search them...
+inline constexpr std::size_t most_unordered_length = 128;
+
+/// ...if there are this many products for each of their entries, which repays the sort.
+inline constexpr std::int64_t least_ordered_uses = 128;
 
 /// The sums for a mask's entries take at most this fraction of the memory of A and B, and of a
 /// limit.

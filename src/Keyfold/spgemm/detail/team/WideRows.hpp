@@ -50,7 +50,7 @@ class WideRows {
     measure(context, sorted);
     std::erase_if(rows_, [](const Row& row) { return row.bounds.products == 0; });
     std::ranges::sort(rows_, std::greater{}, [](const Row& row) { return row.bounds.products; });
-    budget = std::min({budget, wide_batch_bytes, workspace.room_for(wide_table_buffer)});
+    budget = std::min(budget, workspace.room_for(wide_table_buffer));
     memory_ = workspace.reserve(context.exec, wide_table_buffer, form_batches(context, budget));
     run(context, {WideStep::clear, WideStep::mark, WideStep::count}, nullptr, NoValues{});
     download(context.exec);
@@ -92,8 +92,9 @@ class WideRows {
                            rows_.size());
   }
 
-  /// Picks the smaller set of columns for a row, and returns its bytes.
-  static std::size_t choose_table(Row& row) {
+  /// Picks a row's set of columns, and returns its bytes. Past the `budget`, size counts for more
+  /// than speed.
+  static std::size_t choose_table(Row& row, std::size_t budget) {
     using Bitmap = BitmapColumns<Index>;
     using Hashed = HashedColumns<Index>;
     const auto products = static_cast<std::size_t>(row.bounds.products);
@@ -103,14 +104,18 @@ class WideRows {
       throw std::length_error("Keyfold::spgemm: row " + std::to_string(row.row) +
                               " has over 2^29 products, in a span of over 2^31 columns");
     }
+    const auto hashed_bytes = [&](std::size_t slots) {
+      return Hashed::fixed_bytes + (slots * Hashed::place_bytes) + (products * Hashed::sort_bytes);
+    };
+    const std::size_t slots =
+        hashed_bytes(2 * products) <= budget ? 2 * products : products + divide_up(products, 4);
+    const std::size_t bitmap_bytes = Bitmap::fixed_bytes + (words * Bitmap::place_bytes);
     // Sorting in global memory is slow enough to be worth a bitmap several times larger.
-    if (words <= 8 * products && words <= most_products) {
-      row.slots = 0;
-      return Bitmap::fixed_bytes + (words * Bitmap::place_bytes);
-    }
-    row.slots = static_cast<int>(2 * products);
-    return Hashed::fixed_bytes + (2 * products * Hashed::place_bytes) +
-           (products * Hashed::sort_bytes);
+    const bool bitmap =
+        products > most_products || (words <= 8 * products && words <= most_products &&
+                                     bitmap_bytes <= std::max(budget, hashed_bytes(slots)));
+    row.slots = bitmap ? 0 : static_cast<int>(slots);
+    return bitmap ? bitmap_bytes : hashed_bytes(slots);
   }
 
   /// Lays out the tables, sends the rows to the device, and returns the bytes of the largest batch.
@@ -119,12 +124,12 @@ class WideRows {
     std::size_t used = 0;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       Row& row = rows_[i];
-      const std::size_t bytes = Arena<>::bytes_for<std::byte>(choose_table(row));
+      const std::size_t bytes = Arena<>::bytes_for<std::byte>(choose_table(row, budget));
       const std::int64_t work =
           row.bounds.products + row.length + static_cast<std::int64_t>(bytes / 64);
       row.teams = static_cast<int>(std::bit_floor(static_cast<std::uint64_t>(
           std::clamp<std::int64_t>(work / wide_share, 1, 2 * context.device.teams))));
-      if (batches_.empty() || used + bytes > budget) {
+      if (batches_.empty() || used + bytes > std::min(budget, wide_batch_bytes)) {
         batches_.push_back({i, 0, 0});
         used = 0;
       }
