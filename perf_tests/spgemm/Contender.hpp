@@ -79,7 +79,8 @@ enum class Phase : std::uint8_t {
   first,     ///< from A and B to a sorted C, analysis and allocation included
   unsorted,  ///< the same, with C's rows in any order
   plan,      ///< the set-up that reuse needs
-  reuse,     ///< the values again, on the same pattern
+  reuse,     ///< the values again, on patterns that are taken on trust
+  checked,   ///< the same, after a check that the patterns have not changed
 };
 
 /// Does what is not timed: wrapping A and B, and for reuse, the set-up.

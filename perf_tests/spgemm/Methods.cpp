@@ -26,7 +26,7 @@ std::vector<Method> all_methods() {
 }
 
 std::string name_of(const Method& method) {
-  constexpr std::array phases{"first", "unsorted", "plan", "reuse"};
+  constexpr std::array phases{"first", "unsorted", "plan", "reuse", "checked"};
   return method.library + ":" + phases.at(static_cast<std::size_t>(method.phase));
 }
 

@@ -69,7 +69,8 @@ std::vector<Column> make_columns(const std::vector<Method>& methods) {
   std::vector columns{count("rows", "", 0, 1, &TableRow::rows),
                       count("products", "M", 2, 1e6, &TableRow::products),
                       count("nnz(C)", "M", 2, 1e6, &TableRow::nnz)};
-  for (const Phase phase : {Phase::first, Phase::unsorted, Phase::plan, Phase::reuse}) {
+  for (const Phase phase :
+       {Phase::first, Phase::unsorted, Phase::plan, Phase::reuse, Phase::checked}) {
     for (std::size_t m = 0; m < methods.size(); ++m) {
       if (methods[m].phase != phase) continue;
       const std::string& library = methods[m].library;
@@ -80,8 +81,9 @@ std::vector<Column> make_columns(const std::vector<Method>& methods) {
   columns.push_back(speedup(methods, "first", Phase::first, Phase::first));
   columns.push_back(speedup(methods, "unsorted", Phase::unsorted, Phase::first));
   columns.push_back(speedup(methods, "reuse", Phase::reuse, Phase::reuse));
+  columns.push_back(speedup(methods, "checked", Phase::reuse, Phase::checked));
   for (std::size_t m = 0; m < methods.size(); ++m) {
-    if (!is_keyfold(methods[m]) || methods[m].phase == Phase::reuse) continue;
+    if (!is_keyfold(methods[m]) || methods[m].phase >= Phase::reuse) continue;
     const char* heading = methods[m].phase == Phase::first ? "space" : "plan";
     columns.push_back(of_method(heading, "/ABC", 2, m, [](const Measurement& cell) {
       return static_cast<double>(cell.workspace_bytes) / static_cast<double>(cell.matrix_bytes);

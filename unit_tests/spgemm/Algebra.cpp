@@ -113,11 +113,14 @@ TEST_CASE("a Jacobi product needs no stored diagonal", "[spgemm]") {
 
 TEST_CASE("Jacobi products equal the serial reference", "[spgemm][property]") {
   Random random(GENERATE(range(0, 10)));
-  const Listing A = any_matrix(random, 500, 500, 40);
-  const Listing B = any_matrix(random, 500, 60, 10);
+  const int ghosts = GENERATE(0, 70);
+  const Listing A = any_matrix(random, 500, 500 + ghosts, 40);
+  const Listing B = any_matrix(random, A.columns, 60, 10);
+  const Listing own_rows = reference_product({500, A.columns, identity(500).entries}, B);
   Listing D = identity(500);
   for (auto& entry : D.entries) entry.value = random.small_value();
-  const Listing expected = reference_sum(1, B, -0.5, reference_product(reference_product(D, A), B));
+  const Listing expected =
+      reference_sum(1, own_rows, -0.5, reference_product(reference_product(D, A), B));
   const Matrix b = matrix(B, twist);
   CHECK(listing_of(jacobi(Exec{}, matrix(A), b, 0.5, matrix(D).values()), twist) == expected);
   const JacobiPlan plan(Exec{}, matrix(A, 0), b);
@@ -144,7 +147,8 @@ TEST_CASE("every operation names what does not fit", "[spgemm][errors]") {
                        says("A's transpose is 3 x 2 and B is 3 x 3"));
   CHECK_THROWS_MATCHES(add(exec, 1, I, 1, flat), invalid_argument, says("3 x 3, but B is 2 x 3"));
   CHECK_THROWS_MATCHES(galerkin(exec, I, flat), invalid_argument, says("3 x 2, 3 x 3 and 2 x 3"));
-  CHECK_THROWS_MATCHES(jacobi(exec, flat, I, 1, I.values()), invalid_argument, says("not square"));
+  CHECK_THROWS_MATCHES(jacobi(exec, matrix(ones(3, 2)), flat, 1, I.values()), invalid_argument,
+                       says("needs a column for each row"));
   CHECK_THROWS_MATCHES(jacobi(exec, I, I, 1, full.values()), invalid_argument,
                        says("3 rows, but the inverse diagonal has 9"));
   const auto other = says("is 3 x 3 with 9 entries, but the plan is for 3 x 3 with 3");

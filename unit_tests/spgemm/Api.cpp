@@ -18,12 +18,6 @@ namespace {
 
 using Matrix = CsrMatrix<double>;
 
-Kokkos::View<int*, Memory> array_of(std::vector<int> items) {
-  const Kokkos::View<int*, Memory> array("array", items.size());
-  Kokkos::deep_copy(array, detail::borrow<Kokkos::HostSpace>(items.data(), items.size()));
-  return array;
-}
-
 TEST_CASE("a plan runs again on new value arrays", "[spgemm][plan]") {
   const Exec exec;
   const Matrix B = on_device(by_rows(1, {{{0, 3}}, {{0, 4}}}));
@@ -66,7 +60,7 @@ TEST_CASE("a plan outlives a move, and a change to the patterns that it was made
   const auto plan = std::move(first);
   Kokkos::deep_copy(entries, 1 << 30);
   const Matrix C = plan.make_result(exec);
-  plan.numeric(exec, A, A, C);
+  plan.numeric(exec, A.values(), A.values(), C.values());
   CHECK(listing_of(C) == reference_product(listing, listing));
 }
 

@@ -94,7 +94,8 @@ TEST_CASE("a recording reads a transpose's values where they are", "[spgemm]") {
   CHECK((transposed.bytes() == 0) == records);
   const Real C(40, 50, plan.row_map(), plan.entries(),
                Real::values_type("C", plan.entries().size()));
-  plan.numeric<PlusTimes>(exec, transposed.values(exec, a), b.values().data(), C.values().data());
+  plan.numeric<PlusTimes>(exec, transposed.values(exec, a.values().data()), b.values().data(),
+                          C.values().data());
   CHECK(listing_of(C) == reference_product(reference_transpose(A), B));
 }
 

@@ -3,6 +3,7 @@
 #include "support/Messages.hpp"
 #include "support/OnDevice.hpp"
 #include "support/Random.hpp"
+#include "support/Trace.hpp"
 
 #include <Keyfold/spgemm/Add.hpp>
 #include <Keyfold/spgemm/Galerkin.hpp>
@@ -11,70 +12,13 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include <algorithm>
-#include <cstdint>
-#include <memory>
+#include <cstddef>
 #include <string>
-#include <string_view>
-#include <vector>
 
 namespace Keyfold::test {
 namespace {
 
-namespace Tools = Kokkos::Tools::Experimental;
 using Matrix = CsrMatrix<double>;
-
-struct Event {
-  std::string label;
-  std::uint32_t device;
-};
-
-struct Trace {
-  std::vector<Event> kernels;
-  std::vector<Event> fences;
-  std::vector<std::string> allocations;
-  std::int64_t held = 0;
-  std::int64_t peak = 0;
-};
-
-Trace& current() {
-  static Trace trace;
-  return trace;
-}
-
-template <std::vector<Event> Trace::* List>
-void note(const char* label, std::uint32_t device, std::uint64_t* /*id*/) {
-  // Kokkos waits for everything before it calls a tool, and before it frees host memory.
-  const std::string_view name = label;
-  if (name.starts_with("Kokkos::Tools") || name.ends_with("before free")) return;
-  (current().*List).push_back({label, device});
-}
-
-template <int Sign>
-void note_memory(Kokkos::Tools::SpaceHandle space, const char* label, const void* /*block*/,
-                 std::uint64_t bytes) {
-  // Kokkos keeps scratch memory of its own.
-  if (std::string_view(label).starts_with("Kokkos::")) return;
-  if (Sign > 0) current().allocations.emplace_back(label);
-  if (std::string_view(space.name) != Memory::name()) return;
-  current().held += Sign * static_cast<std::int64_t>(bytes);
-  current().peak = std::max(current().peak, current().held);
-}
-
-Trace trace_of(const auto& work) {
-  const Tools::EventSet former = Tools::get_callbacks();
-  const auto put_back = [](const Tools::EventSet* callbacks) { Tools::set_callbacks(*callbacks); };
-  const std::unique_ptr<const Tools::EventSet, decltype(put_back)> restore(&former);
-  current() = {};
-  Tools::set_begin_parallel_for_callback(note<&Trace::kernels>);
-  Tools::set_begin_parallel_reduce_callback(note<&Trace::kernels>);
-  Tools::set_begin_parallel_scan_callback(note<&Trace::kernels>);
-  Tools::set_begin_fence_callback(note<&Trace::fences>);
-  Tools::set_allocate_data_callback(note_memory<1>);
-  Tools::set_deallocate_data_callback(note_memory<-1>);
-  work();
-  return current();
-}
 
 /// Rows of every length, in disorder, so that every kernel runs.
 Listing varied_matrix() {
@@ -114,18 +58,40 @@ TEST_CASE("all work is labelled, and on the caller's instance", "[spgemm][tools]
   }
 }
 
-TEST_CASE("a numeric phase allocates nothing and, on a GPU, does not wait", "[spgemm][tools]") {
+TEST_CASE("a numeric phase on values allocates nothing and, on a GPU, does not wait",
+          "[spgemm][tools]") {
   const Exec exec;
   const Matrix A = on_device(varied_matrix());
-  const SpgemmOptions options = GENERATE(SpgemmOptions{}, SpgemmOptions{.reuse_bytes = 0},
-                                         SpgemmOptions{.op_b = Operation::transpose});
-  const SpgemmPlan plan(exec, A, A, options);
+  const Matrix I = on_device(identity(9000));
+  const auto check = [&](const auto& plan, const auto&... arguments) {
+    const Matrix C = plan.make_result(exec);
+    const Trace trace = trace_of([&] { plan.numeric(exec, arguments..., C.values()); });
+    exec.fence();
+    CHECK(!trace.kernels.empty());
+    CHECK(trace.allocations.empty());
+    for (const Event& kernel : trace.kernels) CHECK(!kernel.label.ends_with("fingerprints"));
+    if (!detail::is_cpu<Exec>) CHECK(trace.fences.empty());
+  };
+  for (const SpgemmOptions& options : {SpgemmOptions{}, SpgemmOptions{.reuse_bytes = 0},
+                                       SpgemmOptions{.op_b = Operation::transpose}}) {
+    check(SpgemmPlan(exec, A, A, options), A.values(), A.values());
+  }
+  check(TransposePlan(exec, A), A.values());
+  check(AddPlan(exec, A, I), 1, A.values(), 1, I.values());
+  check(GalerkinPlan(exec, A, I), A.values(), I.values());
+  check(JacobiPlan(exec, A, I), A.values(), I.values(), 1, I.values());
+}
+
+TEST_CASE("a numeric phase on matrices checks all of them in one kernel", "[spgemm][tools]") {
+  const Exec exec;
+  const Matrix A = on_device(varied_matrix());
+  const Matrix I = on_device(identity(9000));
+  const GalerkinPlan plan(exec, A, I);
   const Matrix C = plan.make_result(exec);
-  const Trace trace = trace_of([&] { plan.numeric(exec, A, A, C); });
-  exec.fence();
-  CHECK(!trace.kernels.empty());
-  CHECK(trace.allocations.empty());
-  CHECK((trace.fences.empty() || detail::is_cpu<Exec>));
+  const Trace checked = trace_of([&] { plan.numeric(exec, A, I, C); });
+  const Trace trusted = trace_of([&] { plan.numeric(exec, A.values(), I.values(), C.values()); });
+  CHECK(checked.kernels.size() == trusted.kernels.size() + 1);
+  CHECK(checked.allocations.empty());
 }
 
 TEST_CASE("a product stays within its workspace limit, or refuses", "[spgemm][tools]") {

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <vector>
 
 namespace Keyfold::test {
 
@@ -25,6 +26,12 @@ inline SpgemmOptions for_team_engine(SpgemmOptions options) {
   if (detail::is_cpu<Exec>)
     options.reuse_bytes = std::min(options.reuse_bytes.value_or(most), most);
   return options;
+}
+
+inline Kokkos::View<int*, Memory> array_of(std::vector<int> items) {
+  const Kokkos::View<int*, Memory> array("array", items.size());
+  Kokkos::deep_copy(array, detail::borrow<Kokkos::HostSpace>(items.data(), items.size()));
+  return array;
 }
 
 /// `listing`, with each value times `factor`.

@@ -63,13 +63,19 @@ struct Planning : Matrices {
   std::unique_ptr<Plan> plan;
 };
 
-template <class Plan>
+template <class Plan, Phase phase>
 struct Reuse : Matrices {
   Reuse(const Csr& A, const Csr& B) : Matrices(A, B), plan(exec, a, b, keyfold_options()) {
     c = plan.make_result(exec);  // NOLINT(*-prefer-member-initializer): it is the base's
   }
 
-  void run() override { plan.numeric(exec, a, b, c); }
+  void run() override {
+    if constexpr (phase == Phase::checked) {
+      plan.numeric(exec, a, b, c);
+    } else {
+      plan.numeric(exec, a.values(), b.values(), c.values());
+    }
+  }
 
   Plan plan;
 };
@@ -82,10 +88,12 @@ std::vector<Method> keyfold_methods() {
   using enum Operation;
   return {{product, "keyfold", Phase::first, prepare<First<product>>},
           {product, "keyfold", Phase::plan, prepare<Planning<ProductPlan>>},
-          {product, "keyfold", Phase::reuse, prepare<Reuse<ProductPlan>>},
+          {product, "keyfold", Phase::reuse, prepare<Reuse<ProductPlan, Phase::reuse>>},
+          {product, "keyfold", Phase::checked, prepare<Reuse<ProductPlan, Phase::checked>>},
           {galerkin, "keyfold", Phase::first, prepare<First<galerkin>>},
           {galerkin, "keyfold", Phase::plan, prepare<Planning<GalerkinPlan>>},
-          {galerkin, "keyfold", Phase::reuse, prepare<Reuse<GalerkinPlan>>},
+          {galerkin, "keyfold", Phase::reuse, prepare<Reuse<GalerkinPlan, Phase::reuse>>},
+          {galerkin, "keyfold", Phase::checked, prepare<Reuse<GalerkinPlan, Phase::checked>>},
           {masked, "keyfold", Phase::first, prepare<First<masked>>},
           {transpose, "keyfold", Phase::first, prepare<First<transpose>>},
           {add, "keyfold", Phase::first, prepare<First<add>>}};

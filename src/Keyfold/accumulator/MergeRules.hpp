@@ -28,7 +28,13 @@ struct Sum {
 
   template <class Value>
   KOKKOS_FUNCTION constexpr Value operator()(const Value& x, const Value& y) const {
-    return x + y;
+    if constexpr (std::integral<Value>) {
+      // Unsigned, so that a sum which overflows on the way and then comes back is exact.
+      using Unsigned = std::make_unsigned_t<decltype(x + y)>;
+      return static_cast<Value>(static_cast<Unsigned>(x) + static_cast<Unsigned>(y));
+    } else {
+      return x + y;
+    }
   }
 
   template <class Value>

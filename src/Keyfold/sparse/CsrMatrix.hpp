@@ -15,33 +15,52 @@
 namespace Keyfold {
 namespace detail {
 struct WithoutValues {};
+
+template <class T>
+inline constexpr bool is_number = std::is_arithmetic_v<T> && std::same_as<T, std::remove_cv_t<T>>;
+template <class Real>
+inline constexpr bool is_number<Kokkos::complex<Real>> = true;
 }  // namespace detail
 
 /// A 32- or 64-bit integer, signed or not: what columns and row offsets are stored in.
 template <class T>
 concept IndexType = std::integral<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
-/// A sparse matrix in compressed rows, wrapped around three Views. Copies are shallow.
+/// An integer, a real or a Kokkos::complex: what a matrix holds.
+template <class T>
+concept MatrixValue = detail::is_number<T>;
+
+/// A sparse matrix in compressed rows, wrapped around three Views. Copies are shallow, and a move
+/// is a copy.
 ///
 /// Row i holds the columns `entries[row_map[i]]` up to `entries[row_map[i + 1]]`, in any order;
-/// a column that repeats stands for the sum of its values. The constructor checks what the host
-/// can see, the extents. Each operation checks the contents.
+/// a column that repeats stands for the sum of its values, by the operation's own addition. The
+/// constructor checks what the host can see, the extents. Each operation checks the contents.
 template <class Value, IndexType Index = int,
           class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space, IndexType Offset = Index>
   requires Kokkos::is_memory_space_v<MemorySpace>
-class CsrMatrix {
+class CsrMatrix {  // NOLINT(*-special-member-functions): a moved-from View would not fit the shape
+  // Not a constraint, whose failure would make every later use of the matrix an error too. For the
+  // same reason, double stands in for a type that is refused.
+  static_assert(MatrixValue<Value>,
+                "Keyfold::CsrMatrix: Value must be an integer, a real or a Kokkos::complex, and "
+                "not const");
+
  public:
-  using value_type = Value;
+  using value_type = std::conditional_t<MatrixValue<Value>, Value, double>;
   using index_type = Index;
   using offset_type = Offset;
   using memory_space = MemorySpace;
   using row_map_type = Kokkos::View<const Offset*, MemorySpace>;
   using entries_type = Kokkos::View<const Index*, MemorySpace>;
-  using values_type = Kokkos::View<Value*, MemorySpace>;
+  using values_type = Kokkos::View<value_type*, MemorySpace>;
+  using const_values_type = Kokkos::View<const value_type*, MemorySpace>;
   using writable_entries_type = Kokkos::View<Index*, MemorySpace>;
 
   /// A matrix of no rows and no columns.
   CsrMatrix() = default;
+  CsrMatrix(const CsrMatrix&) = default;
+  CsrMatrix& operator=(const CsrMatrix&) = default;
 
   /// `row_map` has `rows + 1` offsets; it may be empty if there are no rows.
   /// Throws std::invalid_argument if the extents do not fit together or do not fit their types.

@@ -3,11 +3,10 @@
 #include <Keyfold/sparse/CsrMatrix.hpp>
 #include <Keyfold/sparse/PlannedResult.hpp>
 #include <Keyfold/sparse/detail/TransposePattern.hpp>
+#include <Keyfold/sparse/detail/TransposeSteps.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
-
-#include <cstddef>
 
 namespace Keyfold {
 
@@ -28,27 +27,26 @@ template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
 /// A transpose whose values change. PlannedResult has the contract.
 template <class ExecutionSpace, SparseMatrix Matrix>
   requires ExecutionSpaceFor<ExecutionSpace, Matrix>
-class TransposePlan : public PlannedResult<Matrix> {
+class TransposePlan : public PlannedResult<Matrix, detail::TransposeSteps<Matrix>> {
+  using Steps = detail::TransposeSteps<Matrix>;
+  using Base = PlannedResult<Matrix, Steps>;
+  using typename Base::ConstValues;
+  using typename Base::Values;
+
  public:
   TransposePlan(const ExecutionSpace& exec, const Matrix& A, Conjugate conjugate = Conjugate::no)
-      : a_(detail::extents_of(A)),
-        conjugate_(conjugate == Conjugate::yes),
-        pattern_(detail::transpose_pattern(exec, "Keyfold::TransposePlan: A", A)) {
-    this->set_result(a_.columns, a_.rows, pattern_.row_map, pattern_.entries);
-  }
-
-  /// The memory that the plan holds, besides C's pattern.
-  [[nodiscard]] std::size_t bytes() const { return a_.nnz * sizeof(typename Matrix::offset_type); }
+      : Base("Keyfold::TransposePlan::numeric", exec, {{"A", A}},
+             Steps(exec, "Keyfold::TransposePlan: A", A, conjugate == Conjugate::yes)) {}
 
   void numeric(const ExecutionSpace& exec, const Matrix& A, const Matrix& C) const {
-    this->check("Keyfold::TransposePlan::numeric", {{"A", A, a_}}, C);
-    detail::transpose_values(exec, pattern_, A, C, conjugate_);
+    this->check_patterns(exec, {A}, C);
+    numeric(exec, A.values(), C.values());
   }
 
- private:
-  detail::Extents a_;
-  bool conjugate_;
-  detail::TransposedPattern<Matrix> pattern_;
+  void numeric(const ExecutionSpace& exec, const ConstValues& a, const Values& c) const {
+    const auto turn = this->begin_numeric(exec, {a}, c);
+    this->steps().numeric(exec, a.data(), c.data());
+  }
 };
 
 }  // namespace Keyfold

@@ -1,24 +1,25 @@
 #pragma once
 
+#include <Keyfold/sparse/Coefficient.hpp>
 #include <Keyfold/sparse/PlannedResult.hpp>
-#include <Keyfold/sparse/detail/Identity.hpp>
 #include <Keyfold/sparse/detail/Union.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>
+#include <Keyfold/spgemm/detail/AddSteps.hpp>
 #include <Keyfold/spgemm/detail/Addends.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
-#include <cstddef>
-
 namespace Keyfold {
 
 /// αA + βB, with the entries of both, in sorted rows. It is fastest if theirs are sorted too.
+/// The values of a matrix whose coefficient is zero do not count, even if they are not finite.
 /// It waits for `exec`, and throws as spgemm does.
 template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
-[[nodiscard]] Matrix add(const ExecutionSpace& exec, typename Matrix::value_type alpha,
-                         const Matrix& A, typename Matrix::value_type beta, const Matrix& B) {
+[[nodiscard]] Matrix add(const ExecutionSpace& exec, Coefficient<typename Matrix::value_type> alpha,
+                         const Matrix& A, Coefficient<typename Matrix::value_type> beta,
+                         const Matrix& B) {
   using Value = typename Matrix::value_type;
   const Kokkos::Profiling::ScopedRegion region("Keyfold::add");
   detail::check_same_shape(A, B);
@@ -38,44 +39,29 @@ template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
 /// A sum whose values change. PlannedResult has the contract.
 template <class ExecutionSpace, SparseMatrix Matrix>
   requires ExecutionSpaceFor<ExecutionSpace, Matrix>
-class AddPlan : public PlannedResult<Matrix> {
-  using Value = typename Matrix::value_type;
-  using Origins = detail::Origins<typename Matrix::offset_type>;
+class AddPlan : public PlannedResult<Matrix, detail::AddSteps<ExecutionSpace, Matrix>> {
+  using Steps = detail::AddSteps<ExecutionSpace, Matrix>;
+  using Base = PlannedResult<Matrix, Steps>;
+  using Scalar = Coefficient<typename Matrix::value_type>;
+  using typename Base::ConstValues;
+  using typename Base::Values;
 
  public:
   AddPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B)
-      : a_(detail::extents_of(A)),
-        b_(detail::extents_of(B)),
-        sort_a_(exec, "Keyfold::add: A", A),
-        sort_b_(exec, "Keyfold::add: B", B) {
-    detail::check_same_shape(A, B);
-    const detail::Union both(exec, sort_a_.pattern(A), sort_b_.pattern(B));
-    origins_ = detail::allocate<Origins, typename Matrix::memory_space>(
-        exec, "Keyfold::AddPlan::origins", both.entries.size());
-    both.fill(exec, typename Origins::Record{origins_.data()});
-    this->set_result(a_.rows, a_.columns, both.row_map, both.entries);
-  }
+      : Base("Keyfold::AddPlan::numeric", exec, {{"A", A}, {"B", B}},
+             detail::plan_within_memory<Steps>({}, exec, A, B)) {}
 
-  /// The memory that the plan holds, besides C's pattern.
-  [[nodiscard]] std::size_t bytes() const {
-    return (origins_.size() * sizeof(Origins)) + sort_a_.bytes() + sort_b_.bytes();
-  }
-
-  void numeric(const ExecutionSpace& exec, Value alpha, const Matrix& A, Value beta,
+  void numeric(const ExecutionSpace& exec, Scalar alpha, const Matrix& A, Scalar beta,
                const Matrix& B, const Matrix& C) const {
-    this->check("Keyfold::AddPlan::numeric", {{"A", A, a_}, {"B", B, b_}}, C);
-    const detail::AddValues<Value> values{alpha, beta, sort_a_.values(exec, A),
-                                          sort_b_.values(exec, B), C.values().data()};
-    Kokkos::parallel_for("Keyfold::AddPlan::numeric", detail::range(exec, origins_.size()),
-                         typename Origins::template Replay<Value>{origins_.data(), values});
+    this->check_patterns(exec, {A, B}, C);
+    numeric(exec, alpha, A.values(), beta, B.values(), C.values());
   }
 
- private:
-  detail::Extents a_;
-  detail::Extents b_;
-  detail::PlannedSort<ExecutionSpace, Matrix> sort_a_;
-  detail::PlannedSort<ExecutionSpace, Matrix> sort_b_;
-  Kokkos::View<Origins*, typename Matrix::memory_space> origins_;
+  void numeric(const ExecutionSpace& exec, Scalar alpha, const ConstValues& a, Scalar beta,
+               const ConstValues& b, const Values& c) const {
+    const auto turn = this->begin_numeric(exec, {a, b}, c);
+    this->steps().numeric(exec, {alpha, beta, a.data(), b.data(), c.data()});
+  }
 };
 
 }  // namespace Keyfold

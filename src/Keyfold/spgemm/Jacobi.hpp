@@ -1,68 +1,66 @@
 #pragma once
 
+#include <Keyfold/sparse/Coefficient.hpp>
 #include <Keyfold/sparse/PlannedResult.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>
+#include <Keyfold/spgemm/detail/JacobiSteps.hpp>
 #include <Keyfold/spgemm/detail/Smoother.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
-#include <cstddef>
-
 namespace Keyfold {
 
 /// One value for each row of a matrix.
 template <SparseMatrix Matrix>
-using DiagonalFor = Kokkos::View<const typename Matrix::value_type*, typename Matrix::memory_space>;
+using DiagonalFor = typename Matrix::const_values_type;
 
-/// (I − ωD⁻¹A)·B, with the entries of both B and A·B. A is square, and need not store its diagonal.
+/// (I − ωD⁻¹A)·B, with the entries of both I·B and A·B. A need not store its diagonal. It may have
+/// more columns than rows, as one rank's part of a distributed matrix does; I has its shape.
 /// It waits for `exec`, and throws as spgemm does.
 template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
 [[nodiscard]] Matrix jacobi(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-                            typename Matrix::value_type omega,
+                            Coefficient<typename Matrix::value_type> omega,
                             const DiagonalFor<Matrix>& inverse_diagonal,
                             SpgemmOptions options = {}) {
+  using Value = typename Matrix::value_type;
   const Kokkos::Profiling::ScopedRegion region("Keyfold::jacobi");
   detail::check_shapes(A, B, options);
   const Matrix smoother = detail::make_smoother(exec, A, options);
-  detail::set_smoother(exec, smoother, A, omega, inverse_diagonal);
-  return spgemm(exec, smoother, B, options);
+  detail::set_smoother(exec, smoother, A.values().data(), omega, inverse_diagonal);
+  return detail::with_semiring_for<Value>(omega, [&]<class Semiring>(Semiring) {
+    return spgemm<Semiring>(exec, smoother, B, options);
+  });
 }
 
 /// A Jacobi product whose values change. PlannedResult has the contract.
 template <class ExecutionSpace, SparseMatrix Matrix>
   requires ExecutionSpaceFor<ExecutionSpace, Matrix>
-class JacobiPlan : public PlannedResult<Matrix> {
+class JacobiPlan : public PlannedResult<Matrix, detail::JacobiSteps<ExecutionSpace, Matrix>> {
+  using Steps = detail::JacobiSteps<ExecutionSpace, Matrix>;
+  using Base = PlannedResult<Matrix, Steps>;
+  using Scalar = Coefficient<typename Matrix::value_type>;
+  using typename Base::ConstValues;
+  using typename Base::Values;
+
  public:
   JacobiPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-             SpgemmOptions options = {})
-      : a_(detail::extents_of(A)),
-        b_(detail::extents_of(B)),
-        smoother_(detail::make_smoother(exec, A, options)),
-        product_(exec, smoother_, B, options) {
-    this->set_result(a_.rows, detail::extents_of(B, options.op_b).columns, product_.row_map(),
-                     product_.entries());
+             const SpgemmOptions& options = {})
+      : Base("Keyfold::JacobiPlan::numeric", exec, {{"A", A}, {"B", B}},
+             detail::plan_within_memory<Steps>(options, exec, A, B)) {}
+
+  void numeric(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, Scalar omega,
+               const DiagonalFor<Matrix>& inverse_diagonal, const Matrix& C) const {
+    this->check_patterns(exec, {A, B}, C);
+    numeric(exec, A.values(), B.values(), omega, inverse_diagonal, C.values());
   }
 
-  /// The memory that the plan holds, besides C's pattern.
-  [[nodiscard]] std::size_t bytes() const {
-    return detail::matrix_bytes<Matrix>(a_.rows, smoother_.nnz()) + product_.bytes();
+  void numeric(const ExecutionSpace& exec, const ConstValues& a, const ConstValues& b, Scalar omega,
+               const DiagonalFor<Matrix>& inverse_diagonal, const Values& c) const {
+    const auto turn = this->begin_numeric(exec, {a, b}, c);
+    this->steps().numeric(exec, a.data(), b.data(), omega, inverse_diagonal, c.data());
   }
-
-  void numeric(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-               typename Matrix::value_type omega, const DiagonalFor<Matrix>& inverse_diagonal,
-               const Matrix& C) const {
-    this->check("Keyfold::JacobiPlan::numeric", {{"A", A, a_}, {"B", B, b_}}, C);
-    detail::set_smoother(exec, smoother_, A, omega, inverse_diagonal);
-    product_.numeric(exec, smoother_, B, C);
-  }
-
- private:
-  detail::Extents a_;
-  detail::Extents b_;
-  Matrix smoother_;
-  SpgemmPlan<ExecutionSpace, Matrix> product_;
 };
 
 }  // namespace Keyfold

@@ -5,6 +5,8 @@
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
+#include <limits>
+#include <type_traits>
 
 namespace Keyfold {
 
@@ -15,24 +17,42 @@ concept SemiringFor = MergeRuleFor<typename Semiring::Add, Value> && requires(Va
   { Semiring::multiply(value, value) } -> std::convertible_to<Value>;
 };
 
-/// The ordinary product.
+/// The ordinary product. Integers wrap around, so an entry that fits its type is exact even if
+/// its terms do not.
 struct PlusTimes {
   using Add = Sum;
 
   template <class Value>
   KOKKOS_FUNCTION static constexpr Value multiply(const Value& a, const Value& b) {
-    return a * b;
+    if constexpr (std::integral<Value>) {
+      using Unsigned = std::make_unsigned_t<decltype(a * b)>;
+      return static_cast<Value>(static_cast<Unsigned>(a) * static_cast<Unsigned>(b));
+    } else {
+      return a * b;
+    }
   }
 };
 
-/// Shortest paths: the least sum.
+/// Shortest paths: the least sum. For integers the largest value stands for infinity: it stays so
+/// whatever is added to it, and a sum that would overflow stops at the end of the type's range.
 struct MinPlus {
   using Add = Min;
 
   template <class Value>
   KOKKOS_FUNCTION static constexpr Value multiply(Value a, Value b) {
-    return a + b;
+    if constexpr (std::integral<Value>) {
+      if (a == top<Value> || b == top<Value>) return top<Value>;
+      if (b > Value{} && a > top<Value> - b) return top<Value>;
+      if (b <= Value{} && a < bottom<Value> - b) return bottom<Value>;
+    }
+    return static_cast<Value>(a + b);
   }
+
+ private:
+  template <class Value>
+  static constexpr Value top = std::numeric_limits<Value>::max();
+  template <class Value>
+  static constexpr Value bottom = std::numeric_limits<Value>::lowest();
 };
 
 /// Reachability: 1 where some term has two factors that are not zero, and 0 in other entries.

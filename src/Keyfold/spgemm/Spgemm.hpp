@@ -12,7 +12,7 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
-#include <optional>
+#include <concepts>
 
 namespace Keyfold {
 namespace detail {
@@ -60,6 +60,7 @@ template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Mat
 [[nodiscard]] Matrix spgemm(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
                             Workspace<typename Matrix::memory_space>& workspace,
                             const SpgemmOptions& options = {}) {
+  const auto turn = workspace.turnstile().enter(exec);
   return detail::multiply<Semiring>(exec, A, B, detail::NoMask{}, &workspace, options);
 }
 
@@ -77,7 +78,24 @@ template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Mat
                             const MaskFor<Matrix>& mask,
                             Workspace<typename Matrix::memory_space>& workspace,
                             const SpgemmOptions& options = {}) {
+  const auto turn = workspace.turnstile().enter(exec);
   return detail::multiply<Semiring>(exec, A, B, mask, &workspace, options);
+}
+
+/// Names the rule that a call breaks, which a list of the four overloads above would bury.
+template <class Semiring = PlusTimes, class ExecutionSpace, SparseMatrix Left, SparseMatrix Right>
+  requires(!(std::same_as<Left, Right> && ExecutionSpaceFor<ExecutionSpace, Left> &&
+             SemiringFor<Semiring, typename Left::value_type>))
+Left spgemm(const ExecutionSpace& /*exec*/, const Left& A, const Right& /*B*/,
+            const auto&... /*rest*/) {
+  static_assert(std::same_as<Left, Right>, "Keyfold::spgemm: the operands must have one type");
+  static_assert(bool{ExecutionSpaceFor<ExecutionSpace, Left>},
+                "Keyfold::spgemm: the first argument must be an execution space instance that can "
+                "reach the matrices' memory");
+  static_assert(bool{SemiringFor<Semiring, typename Left::value_type>},
+                "Keyfold::spgemm: a semiring needs a static multiply(a, b), and a merge rule Add "
+                "that takes the matrices' values");
+  return A;
 }
 
 }  // namespace Keyfold

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/backend/Turnstile.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -9,6 +10,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace Keyfold {
 namespace detail {
@@ -24,8 +26,8 @@ inline void check_workspace(std::size_t needed, std::size_t limit) {
 }  // namespace detail
 
 /// Working memory that carries over from one product to the next, so that a product allocates
-/// only its result. It grows as needed. Use it on one execution space instance at a time, and
-/// fence that instance before destroying it.
+/// only its result. It grows as needed. Products from several host threads, or on several
+/// instances, take turns with it. A move leaves it empty.
 template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
   requires Kokkos::is_memory_space_v<MemorySpace>
 class Workspace {
@@ -36,8 +38,13 @@ class Workspace {
   Workspace() = default;
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
-  Workspace(Workspace&&) noexcept = default;
-  Workspace& operator=(Workspace&&) noexcept = default;
+  Workspace(Workspace&& other) noexcept { *this = std::move(other); }
+  Workspace& operator=(Workspace&& other) noexcept {
+    buffers_ = std::exchange(other.buffers_, {});
+    limit_ = other.limit_;
+    turnstile_ = std::move(other.turnstile_);
+    return *this;
+  }
   ~Workspace() = default;
 
   /// The memory held now.
@@ -51,6 +58,9 @@ class Workspace {
 
   // The rest is for Keyfold's own use.
 
+  explicit Workspace(std::optional<std::size_t> limit) : limit_(limit.value_or(no_limit)) {}
+
+  [[nodiscard]] detail::Turnstile& turnstile() { return turnstile_; }
   [[nodiscard]] std::size_t limit() const { return limit_; }
 
   /// Sets the limit for the next product, and lets go of all memory if there is one, since how it
@@ -89,6 +99,7 @@ class Workspace {
 
   std::array<Kokkos::View<std::byte*, MemorySpace>, buffer_count> buffers_;
   std::size_t limit_ = no_limit;
+  detail::Turnstile turnstile_;
 };
 
 }  // namespace Keyfold

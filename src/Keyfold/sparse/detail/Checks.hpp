@@ -42,25 +42,12 @@ void check_nnz_fits(std::int64_t nnz, const char* who = "Keyfold::spgemm") {
   }
 }
 
-inline void check_planned(const char* who, const char* name, const Extents& given,
-                          const Extents& planned) {
-  if (given != planned) {
-    throw std::invalid_argument(std::string(who) + ": " + name + " is " + given.shape() + " with " +
-                                std::to_string(given.nnz) + " entries, but the plan is for " +
-                                planned.shape() + " with " + std::to_string(planned.nnz));
-  }
-}
-
-template <SparseMatrix Matrix>
-void check_apart(const char* who, const Matrix& C, const char* name, const Matrix& operand) {
-  const auto starts_inside = [](const auto& x, const auto& y) {
-    return x.size() > 0 && !std::less{}(x.data(), y.data()) &&
-           std::less{}(x.data(), y.data() + y.size());
-  };
-  if (starts_inside(C.values(), operand.values()) || starts_inside(operand.values(), C.values())) {
-    throw std::invalid_argument(std::string(who) + ": C's values overlap " + name +
-                                "'s, and a result cannot be formed in place");
-  }
+/// Whether two contiguous Views have a byte in common.
+template <class X, class Y>
+bool share_memory(const X& x, const Y& y) {
+  const auto before = [](const void* end, const void* begin) { return !std::less{}(begin, end); };
+  return x.size() > 0 && y.size() > 0 && !before(x.data() + x.size(), y.data()) &&
+         !before(y.data() + y.size(), x.data());
 }
 
 }  // namespace Keyfold::detail

@@ -26,39 +26,6 @@ KOKKOS_FUNCTION Kokkos::complex<Real> conjugate_of(const Kokkos::complex<Real>& 
   return Kokkos::conj(value);
 }
 
-/// The pattern of a transpose, and where in the original each entry is.
-template <SparseMatrix Matrix>
-struct TransposedPattern {
-  Kokkos::View<typename Matrix::offset_type*, typename Matrix::memory_space> row_map;
-  Kokkos::View<typename Matrix::index_type*, typename Matrix::memory_space> entries;
-  Kokkos::View<typename Matrix::offset_type*, typename Matrix::memory_space> origins;
-};
-
-template <class Value, class Offset>
-struct GatherValues {
-  const Offset* origins;
-  const Value* from;
-  Value* to;
-  bool conjugate;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const Value value = from[origins[i]];
-    to[i] = conjugate ? conjugate_of(value) : value;
-  }
-};
-
-/// Writes an entry of a transpose's pattern, and where it came from.
-template <class Index, class Offset>
-struct MoveOrigin {
-  Index* entries;
-  Offset* to;
-
-  KOKKOS_FUNCTION void operator()(Offset place, Index row, Offset entry) const {
-    entries[place] = row;
-    to[place] = entry;
-  }
-};
-
 /// Writes an entry of a transpose.
 template <class Index, class Value>
 struct MoveValue {
@@ -113,27 +80,6 @@ auto move_transposed(const ExecutionSpace& exec, const std::string& subject, con
     exec.fence("Keyfold::transpose::release");
     return columns.starts;
   }
-}
-
-template <class ExecutionSpace, SparseMatrix Matrix>
-TransposedPattern<Matrix> transpose_pattern(const ExecutionSpace& exec, const std::string& subject,
-                                            const Matrix& A) {
-  using Index = typename Matrix::index_type;
-  using Offset = typename Matrix::offset_type;
-  using Space = typename Matrix::memory_space;
-  const auto entries = allocate<Index, Space>(exec, "Keyfold::transpose::entries", A.nnz());
-  const auto origins = allocate<Offset, Space>(exec, "Keyfold::transpose::origins", A.nnz());
-  const MoveOrigin<Index, Offset> move{entries.data(), origins.data()};
-  return {move_transposed(exec, subject, A, move), entries, origins};
-}
-
-template <class ExecutionSpace, SparseMatrix Matrix>
-void transpose_values(const ExecutionSpace& exec, const TransposedPattern<Matrix>& pattern,
-                      const Matrix& A, const Matrix& T, bool conjugate) {
-  Kokkos::parallel_for(
-      "Keyfold::transpose::gather_values", range(exec, A.nnz()),
-      GatherValues<typename Matrix::value_type, typename Matrix::offset_type>{
-          pattern.origins.data(), A.values().data(), T.values().data(), conjugate});
 }
 
 template <class ExecutionSpace, SparseMatrix Matrix>

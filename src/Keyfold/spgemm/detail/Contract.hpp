@@ -8,10 +8,12 @@
 //
 //     template <class Semiring>
 //     static Matrix multiply(exec, A, B, mask, SpgemmOptions, Workspace&);
+//     static std::size_t count(exec, A, B, Workspace&);  // nnz(A·B)
 //
 //     class Plan {
 //       Plan(exec, A, B, mask, SpgemmOptions);  // keeps no pointer into its inputs; waits for exec
 //       row_map(); entries(); products(); bytes();
+//       bool has_scratch();  // whether numeric writes memory of the plan's own
 //       bool read_a_through(exec, origins);  // whether it now finds A's value i at origins[i]
 //       template <class Semiring> void numeric(exec, a_values, b_values, c_values) const;
 //     };

@@ -10,7 +10,6 @@
 #include <Keyfold/spgemm/detail/Engine.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -26,12 +25,18 @@ inline void charge(SpgemmOptions& options, std::size_t bytes) {
   }
 }
 
+/// `op_a` applies to `left`, and `op_b` to `right`.
+template <SparseMatrix Matrix>
+void charge_transposes(SpgemmOptions& options, const Matrix& left, const Matrix& right) {
+  charge(options, (options.op_a != Operation::none ? most_transpose_bytes(left) : 0) +
+                      (options.op_b != Operation::none ? most_transpose_bytes(right) : 0));
+}
+
 /// Checks the shapes, and returns the options that are left for the engine.
 template <SparseMatrix Matrix>
 SpgemmOptions admit(const Matrix& A, const Matrix& B, SpgemmOptions options) {
   check_shapes(A, B, options);
-  charge(options, (options.op_a != Operation::none ? most_transpose_bytes(A) : 0) +
-                      (options.op_b != Operation::none ? most_transpose_bytes(B) : 0));
+  charge_transposes(options, A, B);
   return options;
 }
 
@@ -42,52 +47,6 @@ Matrix apply(const ExecutionSpace& exec, Operation operation, const char* subjec
              ? M
              : transposed(exec, subject, M, operation == Operation::conjugate_transpose);
 }
-
-/// Likewise for a plan's operand, with room for the values of its transpose.
-template <class ExecutionSpace, SparseMatrix Matrix>
-class PlannedOperation {
- public:
-  PlannedOperation(const ExecutionSpace& exec, Operation operation, const char* subject,
-                   const Matrix& M)
-      : conjugate_(operation == Operation::conjugate_transpose) {
-    if (operation != Operation::none) {
-      const auto& moved = moved_.emplace(transpose_pattern(exec, subject, M));
-      transpose_ = Matrix(M.columns(), M.rows(), moved.row_map, moved.entries,
-                          allocate<typename Matrix::value_type, typename Matrix::memory_space>(
-                              exec, "Keyfold::transpose::values", M.nnz()));
-    }
-  }
-
-  [[nodiscard]] const Matrix& pattern(const Matrix& M) const { return moved_ ? transpose_ : M; }
-
-  [[nodiscard]] const auto* values(const ExecutionSpace& exec, const Matrix& M) const {
-    if (moved_) {
-      transpose_values(exec, *moved_, M, transpose_, conjugate_);
-    }
-    return pattern(M).values().data();
-  }
-
-  /// Lets go of the transpose if `plan`, which has it for A, can read the original's values.
-  template <class Plan>
-  void hand_over(const ExecutionSpace& exec, Plan& plan) {
-    if (moved_ && !conjugate_ && plan.read_a_through(exec, moved_->origins.data())) {
-      moved_.reset();
-      transpose_ = {};
-    }
-  }
-
-  [[nodiscard]] std::size_t bytes() const {
-    const std::size_t nnz = transpose_.nnz();
-    return moved_ ? (nnz * sizeof(typename Matrix::offset_type)) +
-                        matrix_bytes<Matrix>(transpose_.rows(), nnz)
-                  : 0;
-  }
-
- private:
-  bool conjugate_;
-  std::optional<TransposedPattern<Matrix>> moved_;
-  Matrix transpose_;
-};
 
 /// A checked mask, with a sorted copy of its pattern if it needs one.
 template <SparseMatrix Matrix>

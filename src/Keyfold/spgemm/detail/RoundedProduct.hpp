@@ -22,4 +22,11 @@ KOKKOS_FORCEINLINE_FUNCTION Kokkos::complex<Real> rounded_product(PlusTimes,
           rounded(a.real() * b.imag()) + rounded(a.imag() * b.real())};
 }
 
+/// `coefficient` times `value`. As in the BLAS, a zero coefficient gives zero even if the value is
+/// infinite or NaN.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Value scaled(const Value& coefficient, const Value& value) {
+  return coefficient == Value{} ? Value{} : rounded_product(PlusTimes{}, coefficient, value);
+}
+
 }  // namespace Keyfold::detail

@@ -9,6 +9,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -45,12 +46,37 @@ struct WriteSmootherValues {
   Value* values;
 
   KOKKOS_FUNCTION void operator()(Index row, Offset entry) const {
-    const Value weight = rounded_product(PlusTimes{}, -omega, inverse_diagonal[row]);
-    values[entry] = entry == smoother.begin(row)
-                        ? Value{1}
-                        : rounded_product(PlusTimes{}, weight, a[entry - row - 1]);
+    const Value weight =
+        rounded_product(PlusTimes{}, static_cast<Value>(-omega), inverse_diagonal[row]);
+    if (entry == smoother.begin(row)) {
+      values[entry] = Value{1};
+    } else if (omega == Value{}) {
+      values[entry] = Value{};
+    } else {
+      values[entry] = rounded_product(PlusTimes{}, weight, a[entry - row - 1]);
+    }
   }
 };
+
+/// The arithmetic of a product with a smoother whose ω is zero. The zeros that stand for A must not
+/// spread an infinity or a NaN of B to other rows.
+struct PlusScaled {
+  using Add = Sum;
+
+  template <class Value>
+  KOKKOS_FUNCTION static Value multiply(const Value& coefficient, const Value& value) {
+    return scaled(coefficient, value);
+  }
+};
+
+/// Returns `multiply(semiring)`, with the semiring that a smoother of this `omega` needs.
+template <class Value, class Multiply>
+auto with_semiring_for([[maybe_unused]] Value omega, const Multiply& multiply) {
+  if constexpr (!std::integral<Value>) {
+    if (omega == Value{}) return multiply(PlusScaled{});
+  }
+  return multiply(PlusTimes{});
+}
 
 /// The smoother's pattern, with room for its values, which it charges to `options`.
 template <class ExecutionSpace, SparseMatrix Matrix>
@@ -58,8 +84,9 @@ Matrix make_smoother(const ExecutionSpace& exec, const Matrix& A, SpgemmOptions&
   using Index = typename Matrix::index_type;
   using Offset = typename Matrix::offset_type;
   using Space = typename Matrix::memory_space;
-  if (A.rows() != A.columns()) {
-    throw std::invalid_argument("Keyfold::jacobi: A is " + extents_of(A).shape() + ", not square");
+  if (A.rows() > A.columns()) {
+    throw std::invalid_argument("Keyfold::jacobi: A is " + extents_of(A).shape() +
+                                ", but needs a column for each row");
   }
   if (options.op_a != Operation::none) {
     throw std::invalid_argument("Keyfold::jacobi: op_a is not supported; transpose A first");
@@ -73,7 +100,7 @@ Matrix make_smoother(const ExecutionSpace& exec, const Matrix& A, SpgemmOptions&
   const auto row_map = allocate<Offset, Space>(exec, "Keyfold::jacobi::row_map", rows + 1);
   const auto entries = allocate<Index, Space>(exec, "Keyfold::jacobi::entries", nnz);
   const Matrix smoother(
-      rows, rows, row_map, entries,
+      rows, A.columns(), row_map, entries,
       allocate<typename Matrix::value_type, Space>(exec, "Keyfold::jacobi::values", nnz));
   const WriteSmootherPattern<Index, Offset> write{pattern_of(A), row_map.data(), entries.data()};
   Kokkos::parallel_for("Keyfold::jacobi::write_rows", range(exec, rows + 1), write);
@@ -81,20 +108,22 @@ Matrix make_smoother(const ExecutionSpace& exec, const Matrix& A, SpgemmOptions&
   return smoother;
 }
 
-template <class ExecutionSpace, SparseMatrix Matrix, class Value, class Diagonal>
-void set_smoother(const ExecutionSpace& exec, const Matrix& smoother, const Matrix& A, Value omega,
-                  const Diagonal& inverse_diagonal) {
-  if (inverse_diagonal.size() != static_cast<std::size_t>(A.rows())) {
+/// Sets the smoother's values from `a`, those of A.
+template <class ExecutionSpace, SparseMatrix Matrix>
+void set_smoother(const ExecutionSpace& exec, const Matrix& smoother,
+                  const typename Matrix::value_type* a, typename Matrix::value_type omega,
+                  const typename Matrix::const_values_type& inverse_diagonal) {
+  if (inverse_diagonal.size() != extents_of(smoother).rows) {
     exec.fence("Keyfold::jacobi::release");
-    throw std::invalid_argument("Keyfold::jacobi: A has " + std::to_string(A.rows()) +
+    throw std::invalid_argument("Keyfold::jacobi: A has " + std::to_string(smoother.rows()) +
                                 " rows, but the inverse diagonal has " +
                                 std::to_string(inverse_diagonal.size()));
   }
+  using Write = WriteSmootherValues<typename Matrix::value_type, typename Matrix::index_type,
+                                    typename Matrix::offset_type>;
   for_each_entry(
       exec, "Keyfold::jacobi::write_values", pattern_of(smoother),
-      WriteSmootherValues<Value, typename Matrix::index_type, typename Matrix::offset_type>{
-          pattern_of(smoother), omega, inverse_diagonal.data(), A.values().data(),
-          smoother.values().data()});
+      Write{pattern_of(smoother), omega, inverse_diagonal.data(), a, smoother.values().data()});
 }
 
 }  // namespace Keyfold::detail

@@ -32,17 +32,30 @@ class FusedProduct {
   using Rows = SetAside<Value, Index, Offset, MemorySpace>;
 
  public:
-  /// Gives nothing if a row is too long for one thread or too wide for its arrays, or if C is far
-  /// larger than its factors. Waits for `exec`.
+  /// Gives nothing if a row is too long for one thread or too wide for its arrays, if C is far
+  /// larger than its factors, or if memory runs out. Half of a `limit` is for the workspace, and
+  /// half for the rows that are set aside. Waits for `exec`.
   static std::optional<Matrix> multiply(const ExecutionSpace& exec, const Matrix& R,
-                                        const Matrix& A, const Matrix& P, std::int64_t threads) {
-    FusedProduct product(exec, R, A, P, threads);
+                                        const Matrix& A, const Matrix& P, std::int64_t threads,
+                                        std::optional<std::size_t> limit = {}) {
+    try {
+      return fuse(exec, R, A, P, threads, limit.value_or(SIZE_MAX) / 2);
+    } catch (const AllocationError&) {
+      return std::nullopt;
+    }
+  }
+
+ private:
+  static std::optional<Matrix> fuse(const ExecutionSpace& exec, const Matrix& R, const Matrix& A,
+                                    const Matrix& P, std::int64_t threads, std::size_t half) {
+    FusedProduct product(exec, R, A, P, threads, half);
     const Workers& inner = product.inner_;
     const auto is_piece = [](const Task& task) { return task.piece.has_value(); };
     if (std::ranges::any_of(inner.tasks, is_piece)) return std::nullopt;
     const Extents p = extents_of(P);
     Rows rows(inner.tasks, inner.problem.factors.a.row_map,
-              most_room_multiple * (extents_of(R).nnz + extents_of(A).nnz + p.nnz),
+              std::min(most_room_multiple * (extents_of(R).nnz + extents_of(A).nnz + p.nnz),
+                       half / (sizeof(Index) + sizeof(Value))),
               std::min(p.columns, p.nnz / inner.tasks.size() / first_room_fraction));
     while (!rows.done()) {
       const auto legs = rows.next_round(exec);
@@ -58,10 +71,10 @@ class FusedProduct {
     return product.collect(exec, rows);
   }
 
- private:
   FusedProduct(const ExecutionSpace& exec, const Matrix& R, const Matrix& A, const Matrix& P,
-               std::int64_t threads)
-      : prepared_(exec, R, A, no_mask_, workspace_, threads, Repeats::ignored),
+               std::int64_t threads, std::size_t limit)
+      : workspace_(limit),
+        prepared_(exec, R, A, no_mask_, workspace_, threads, Repeats::ignored),
         row_map_(allocate<Offset, MemorySpace>(exec, "Keyfold::spgemm::row_map",
                                                extents_of(R).rows + 1)),
         inner_{prepared_.problem, prepared_.tasks, prepared_.claims} {
@@ -70,9 +83,9 @@ class FusedProduct {
     // The columns of A stand in for those of R·A.
     outer_.problem.factors = with_habits<Index, Offset>({pattern_of(A), pattern_of(P)}, sorted);
     // The dense arrays may take what R·A would have: about as much as the factors.
-    const std::size_t bytes = dense_fraction * product_bytes(R, A, P.nnz());
-    outer_.equip(exec, workspace_, second_scratch_buffer,
-                 std::min(threads, std::ssize(inner_.tasks)), bytes, [&](std::size_t dense) {
+    const std::size_t bytes = std::min(dense_fraction * product_bytes(R, A, P.nnz()), limit / 2);
+    outer_.equip(exec, workspace_, second_scratch_buffer, most_workers(inner_.tasks, threads),
+                 bytes, [&](std::size_t dense) {
                    return capacities(outer_, Problem<Index, Offset>::countless, dense);
                  });
     inner_.equip(exec, workspace_, scratch_buffer, outer_.workers, bytes, [&](std::size_t dense) {

@@ -54,6 +54,12 @@ class HostEngine {
     return Matrix(A.rows(), B.columns(), product.row_map(), entries, values);
   }
 
+  static std::size_t count(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                           Workspace<MemorySpace>& workspace) {
+    NoMask mask;
+    return Counted(exec, A, B, mask, workspace, exec.concurrency()).nnz();
+  }
+
   class Plan {
    public:
     template <class Mask>
@@ -65,6 +71,8 @@ class HostEngine {
     [[nodiscard]] const auto& row_map() const { return product_.row_map(); }
     [[nodiscard]] const auto& entries() const { return entries_; }
     [[nodiscard]] std::int64_t products() const { return product_.products(); }
+
+    [[nodiscard]] static bool has_scratch() { return true; }
 
     [[nodiscard]] std::size_t bytes() const {
       return patterns_.bytes() + workspace_.bytes() + (recording_ ? recording_->bytes() : 0);
@@ -92,7 +100,7 @@ class HostEngine {
     Plan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, const SpgemmOptions& options,
          Hits hits, int threads)
         : patterns_(exec, A, B),
-          workspace_(limited_workspace(exec, options)),
+          workspace_(options.workspace_bytes),
           product_(exec, A, B, hits, workspace_, threads),
           entries_(allocate_entries(exec, product_)) {
       if constexpr (is_mask<Hits>) {
@@ -106,13 +114,6 @@ class HostEngine {
                             host::ListColumns<Value, Index, Offset>{entries_.data()});
       }
       product_.read_from(patterns_.operands());
-    }
-
-    static Workspace<MemorySpace> limited_workspace(const ExecutionSpace& exec,
-                                                    const SpgemmOptions& options) {
-      Workspace<MemorySpace> workspace;
-      workspace.set_limit(exec, options.workspace_bytes);
-      return workspace;
     }
 
     OwnedPatterns<Matrix> patterns_;

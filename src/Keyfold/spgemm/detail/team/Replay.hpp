@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Keyfold/AllocationError.hpp>
 #include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/spgemm/detail/team/Launch.hpp>
 #include <Keyfold/spgemm/detail/team/RecordProducts.hpp>
@@ -28,16 +27,12 @@ class Replay {
   using Array = Kokkos::View<T*, MemorySpace>;
 
  public:
-  /// Records those of the `products` that fall on an entry of `c`. Gives nothing if the budget or
-  /// the memory is too small. Waits for `exec`.
+  /// Records those of the `products` that fall on an entry of `c`. Gives nothing if the budget is
+  /// too small. Waits for `exec`.
   static std::optional<Replay> record(const ExecutionSpace& exec, const Products& products,
                                       const PatternOf<Matrix>& c, std::size_t budget) {
-    try {
-      if (Replay replay(exec); replay.write(exec, products, c, budget)) {
-        return replay;
-      }
-    } catch (const AllocationError&) {
-      exec.fence("Keyfold::SpgemmPlan::give_up_recording");
+    if (Replay replay(exec); replay.write(exec, products, c, budget)) {
+      return replay;
     }
     return std::nullopt;
   }

@@ -13,6 +13,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
+#include <cstddef>
+
 namespace Keyfold::detail {
 
 /// SpGEMM for devices with teams, lanes and scratch memory. It runs on any backend.
@@ -24,8 +27,17 @@ class TeamEngine {
   using Value = typename Matrix::value_type;
   using MemorySpace = typename Matrix::memory_space;
 
+  static_assert(is_cpu<ExecutionSpace> || sizeof(Value) == 4 || sizeof(Value) == 8 ||
+                    std::same_as<Value, Kokkos::complex<double>>,
+                "Keyfold: on a GPU, an integer or a real value must have 4 or 8 bytes");
+
  public:
   using Plan = team::TeamPlan<ExecutionSpace, Matrix>;
+
+  static std::size_t count(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                           Workspace<MemorySpace>& workspace) {
+    return team::CountedProduct(exec, A, B, workspace).nnz();
+  }
 
   template <class Semiring>
   static Matrix multiply(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,

@@ -31,8 +31,9 @@ class TeamPlan {
   template <class Mask>
   TeamPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, const Mask& mask,
            const SpgemmOptions& options)
-      : in_order_(options.reproducible), products_(exec, {pattern_of(A), pattern_of(B)}) {
-    workspace_.set_limit(exec, options.workspace_bytes);
+      : in_order_(options.reproducible),
+        products_(exec, {pattern_of(A), pattern_of(B)}),
+        workspace_(options.workspace_bytes) {
     find_pattern(exec, A, B, mask);
     c_ = {A.rows(), B.columns(), static_cast<Offset>(entries_.size()), row_map_.data(),
           entries_.data()};
@@ -58,6 +59,8 @@ class TeamPlan {
   [[nodiscard]] const auto& row_map() const { return row_map_; }
   [[nodiscard]] const auto& entries() const { return entries_; }
   [[nodiscard]] std::int64_t products() const { return products_.count; }
+
+  [[nodiscard]] bool has_scratch() const { return counted_.has_value(); }
 
   [[nodiscard]] std::size_t bytes() const {
     return (replay_ ? replay_->bytes() : 0) + (patterns_ ? patterns_->bytes() : 0) +

@@ -1,0 +1,44 @@
+#include "support/ScarceMemory.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <new>
+
+namespace Keyfold::test {
+namespace {
+
+// NOLINTBEGIN(*-non-const-global-variables): operator new has no other place for them
+std::atomic<std::size_t> largest_block = SIZE_MAX;
+std::atomic<int> refused_blocks = 0;
+// NOLINTEND(*-non-const-global-variables)
+
+}  // namespace
+
+ScarceMemory::ScarceMemory(std::size_t most_bytes) {
+  largest_block = most_bytes;
+  refused_blocks = 0;
+}
+
+ScarceMemory::~ScarceMemory() {
+  largest_block = SIZE_MAX;
+}
+
+int ScarceMemory::refusals() {
+  return refused_blocks;
+}
+
+}  // namespace Keyfold::test
+
+// The form that Kokkos::HostSpace calls. It hands over to the standard one, whose delete suits it.
+// NOLINTNEXTLINE(*-new-delete-overloads, cert-dcl54-cpp)
+void* operator new(std::size_t bytes, std::align_val_t alignment, const std::nothrow_t&) noexcept {
+  if (bytes > Keyfold::test::largest_block) {
+    ++Keyfold::test::refused_blocks;
+    return nullptr;
+  }
+  try {
+    return operator new(bytes, alignment);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
