@@ -9,7 +9,6 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -43,14 +42,31 @@ Matrix operand(Ordinal rows, Ordinal columns, bool transpose, const RowMap& row_
   }
 }
 
-template <class ExecutionSpace, class To, class From>
-void copy_out(const ExecutionSpace& exec, const char* name, const To& to, const From& from) {
-  if (to.size() != from.size()) {
+inline void check_size(const char* name, std::size_t given, std::size_t needed) {
+  if (given != needed) {
     throw std::invalid_argument(std::string("Keyfold::kk: ") + name + " has " +
-                                std::to_string(to.size()) + " items, but C needs " +
-                                std::to_string(from.size()));
+                                std::to_string(given) + " items, but C needs " +
+                                std::to_string(needed));
   }
-  Kokkos::deep_copy(exec, to, from);
+}
+
+/// The state of `handle`, for a numeric call with these flags.
+template <HandleType Handle>
+auto& ready_state_of(Handle& handle, bool transpose_a, bool transpose_b) {
+  auto& state = state_of(handle);
+  state.check_ready(transpose_a, transpose_b);
+  return state;
+}
+
+/// The m x k result of a numeric call.
+template <SparseMatrix Matrix, class State>
+Matrix result(const State& state, typename Matrix::index_type m, typename Matrix::index_type k,
+              const typename Matrix::row_map_type& row_map,
+              const typename Matrix::writable_entries_type& entries,
+              const typename Matrix::values_type& values) {
+  check_size("entriesC", entries.size(), state.get_c_nnz());
+  check_size("valuesC", values.size(), state.get_c_nnz());
+  return Matrix(m, k, row_map, entries, values);
 }
 
 }  // namespace detail
@@ -67,38 +83,37 @@ void spgemm_symbolic(Handle* handle, typename Handle::nnz_lno_t m, typename Hand
                      const RowMap& row_map_c, bool /*compute_row_map*/ = false) {
   using Matrix = typename Handle::matrix_type;
   auto& state = detail::state_of(*handle);
+  if (Keyfold::detail::share_memory(row_map_c, row_map_a) ||
+      Keyfold::detail::share_memory(row_map_c, row_map_b)) {
+    throw std::invalid_argument(
+        "Keyfold::kk: C's row map overlaps A's or B's, and a result cannot be formed in place");
+  }
   const auto& plan =
       state.symbolic(detail::operand<Matrix>(m, n, transpose_a, row_map_a, entries_a), transpose_a,
                      detail::operand<Matrix>(n, k, transpose_b, row_map_b, entries_b), transpose_b);
   if (m > 0 || row_map_c.size() > 0) {
-    detail::copy_out(state.exec(), "row_mapC", row_map_c, plan.row_map());
+    detail::check_size("row_mapC", row_map_c.size(), plan.row_map().size());
+    Kokkos::deep_copy(state.exec(), row_map_c, plan.row_map());
   }
 }
 
 /// Writes C's sorted columns and its values.
 template <HandleType Handle>
-void spgemm_numeric(
-    Handle* handle, typename Handle::nnz_lno_t m, typename Handle::nnz_lno_t n,
-    typename Handle::nnz_lno_t k, const typename Handle::row_map_type& row_map_a,
-    const typename Handle::entries_type& entries_a, const typename Handle::values_type& values_a,
-    bool transpose_a, const typename Handle::row_map_type& row_map_b,
-    const typename Handle::entries_type& entries_b, const typename Handle::values_type& values_b,
-    bool transpose_b, const typename Handle::row_map_type& /*row_map_c*/,
-    const typename Handle::matrix_type::writable_entries_type& entries_c,
-    const typename Handle::matrix_type::values_type& values_c,
-    const std::optional<typename Handle::SPGEMMHandleType::Smoothing>& smoothing = {}) {
+void spgemm_numeric(Handle* handle, typename Handle::nnz_lno_t m, typename Handle::nnz_lno_t n,
+                    typename Handle::nnz_lno_t k, const typename Handle::row_map_type& row_map_a,
+                    const typename Handle::entries_type& entries_a,
+                    const typename Handle::values_type& values_a, bool transpose_a,
+                    const typename Handle::row_map_type& row_map_b,
+                    const typename Handle::entries_type& entries_b,
+                    const typename Handle::values_type& values_b, bool transpose_b,
+                    const typename Handle::row_map_type& row_map_c,
+                    const typename Handle::matrix_type::writable_entries_type& entries_c,
+                    const typename Handle::matrix_type::values_type& values_c) {
   using Matrix = typename Handle::matrix_type;
-  auto& state = detail::state_of(*handle);
-  const auto& plan = state.plan(transpose_a, transpose_b);
-  const auto A = detail::operand<Matrix>(m, n, transpose_a, row_map_a, entries_a, values_a);
-  const auto B = detail::operand<Matrix>(n, k, transpose_b, row_map_b, entries_b, values_b);
-  const Matrix C(m, k, plan.row_map(), plan.entries(), values_c);
-  if (smoothing) {
-    state.jacobi(A, B, *smoothing, C);
-  } else {
-    state.numeric(A, B, C);
-  }
-  detail::copy_out(state.exec(), "entriesC", entries_c, C.entries());
+  auto& state = detail::ready_state_of(*handle, transpose_a, transpose_b);
+  state.numeric(detail::operand<Matrix>(m, n, transpose_a, row_map_a, entries_a, values_a),
+                detail::operand<Matrix>(n, k, transpose_b, row_map_b, entries_b, values_b),
+                detail::result<Matrix>(state, m, k, row_map_c, entries_c, values_c));
 }
 
 namespace Experimental {
@@ -115,13 +130,16 @@ void spgemm_jacobi(Handle* handle, typename Handle::nnz_lno_t m, typename Handle
                    const typename Handle::row_map_type& row_map_c,
                    const typename Handle::matrix_type::writable_entries_type& entries_c,
                    const typename Handle::matrix_type::values_type& values_c,
-                   typename Handle::nnz_scalar_t omega, const Diagonal& dinv) {
+                   Coefficient<typename Handle::nnz_scalar_t> omega, const Diagonal& dinv) {
   if (dinv.size() != dinv.extent(0) || (dinv.size() > 1 && dinv.stride(0) != 1)) {
     throw std::invalid_argument("Keyfold::kk: dinv must be one contiguous column");
   }
-  spgemm_numeric(handle, m, n, k, row_map_a, entries_a, values_a, transpose_a, row_map_b, entries_b,
-                 values_b, transpose_b, row_map_c, entries_c, values_c,
-                 {{omega, typename Handle::values_type(dinv.data(), dinv.size())}});
+  using Matrix = typename Handle::matrix_type;
+  auto& state = detail::ready_state_of(*handle, transpose_a, transpose_b);
+  state.jacobi(detail::operand<Matrix>(m, n, transpose_a, row_map_a, entries_a, values_a),
+               detail::operand<Matrix>(n, k, transpose_b, row_map_b, entries_b, values_b), omega,
+               typename Handle::values_type(dinv.data(), dinv.size()),
+               detail::result<Matrix>(state, m, k, row_map_c, entries_c, values_c));
 }
 
 using kk::spgemm_numeric;
@@ -145,18 +163,29 @@ void spgemm_symbolic(Handle& handle, const CrsA& A, bool transpose_a, const CrsB
 template <HandleType Handle, CrsMatrixType CrsA, CrsMatrixType CrsB, CrsMatrixType Crs>
 void spgemm_numeric(Handle& handle, const CrsA& A, bool transpose_a, const CrsB& B,
                     bool transpose_b, const Crs& C) {
-  auto& state = detail::state_of(handle);
-  static_cast<void>(state.plan(transpose_a, transpose_b));
-  state.numeric(from_crs(A), from_crs(B), from_crs(C));
+  auto& state = detail::ready_state_of(handle, transpose_a, transpose_b);
+  state.numeric(from_crs(A), from_crs(B),
+                detail::result<CsrMatrixFor<Crs>>(state, C.numRows(), C.numCols(), C.graph.row_map,
+                                                  C.graph.entries, C.values));
 }
 
-/// One product, with no handle, on the default instance.
+/// One product, with no handle, on the default instance. Keyfold finds out whether the inputs are
+/// sorted, and always sorts C.
 template <CrsMatrixType Crs, CrsMatrixType CrsA, CrsMatrixType CrsB>
-[[nodiscard]] Crs spgemm(const CrsA& A, bool transpose_a, const CrsB& B, bool transpose_b) {
+[[nodiscard]] Crs spgemm(const CrsA& A, bool transpose_a, const CrsB& B, bool transpose_b,
+                         bool /*input_sorted*/ = false, bool /*result_sorted*/ = true) {
   const typename Crs::execution_space exec;
   return to_crs<Crs>(exec, Keyfold::spgemm(exec, from_crs(A), from_crs(B),
                                            {.op_a = transpose_if(transpose_a),
                                             .op_b = transpose_if(transpose_b)}));
+}
+
+/// Likewise. Keyfold picks the algorithm.
+template <CrsMatrixType Crs, CrsMatrixType CrsA, CrsMatrixType CrsB>
+[[nodiscard]] Crs spgemm(SPGEMMAlgorithm /*algorithm*/, const CrsA& A, bool transpose_a,
+                         const CrsB& B, bool transpose_b, bool /*input_sorted*/ = false,
+                         bool /*result_sorted*/ = true) {
+  return kk::spgemm<Crs>(A, transpose_a, B, transpose_b);
 }
 
 }  // namespace Keyfold::kk
