@@ -133,10 +133,15 @@ void compare(const Input& input, Mat A, Mat B, PetscInt repeat, auto keyfold, au
   Mat reused = expected.get();
   const auto redo = [&] { check(reference(A, B, MAT_REUSE_MATRIX, PETSC_DEFAULT, &reused)); };
   const Times again = measure(repeat, change_values, redo);
-  check(MatScale(B, 2));
-  const Times ours = measure(repeat, change_values, [&] { plan->numeric(exec, A, B, C.get()); });
-  redo();
-  report("reuse", again, ours);
+  const auto reuse = [&](const char* phase, MatStructure structure) {
+    check(MatScale(B, 2));
+    const Times ours =
+        measure(repeat, change_values, [&] { plan->numeric(exec, A, B, C.get(), structure); });
+    redo();
+    report(phase, again, ours);
+  };
+  reuse("reuse", UNKNOWN_NONZERO_PATTERN);
+  reuse("same", SAME_NONZERO_PATTERN);
 }
 
 void run() {

@@ -6,15 +6,19 @@
 #include <algorithm>
 #include <stdexcept>
 
-// Pᵀ·A·P on PETSc's AIJ matrices, as (R·A)·P with R = Pᵀ. The contracts are those of A·B.
+// Pᵀ·A·P on PETSc's AIJ matrices, as (R·A)·P with R = Pᵀ. The contracts are those of A·B. R and
+// R·A are plain matrices on the host, whatever the types of A and P.
 
 namespace Keyfold::petsc {
 namespace detail {
 
-inline void require_square(const Share& a, const Share& /*p*/) {
-  if (a.parts.rows != a.parts.columns) {
-    throw std::invalid_argument("A is " + a.parts.shape() + ", but must be square on every rank");
-  }
+inline Transposition transpose_second(Mat A, Mat P) {
+  const Factors factors(communicator_of(A), A, P, [](const Share& a, const Share& /*p*/) {
+    if (a.parts.rows != a.parts.columns) {
+      throw std::invalid_argument("A is " + a.parts.shape() + ", but must be square on every rank");
+    }
+  });
+  return Transposition(*factors.b);
 }
 
 }  // namespace detail
@@ -22,31 +26,31 @@ inline void require_square(const Share& a, const Share& /*p*/) {
 template <ExecutionSpace Exec>
 [[nodiscard]] Mat galerkin(const Exec& exec, Mat A, Mat P, const SpgemmOptions& options = {}) {
   const detail::Region region("Keyfold::petsc::galerkin");
-  const detail::Transposition R(*detail::Factors(A, P, detail::require_square).b);
+  const detail::Transposition R = detail::transpose_second(A, P);
   const detail::Owned<Mat> RA(petsc::spgemm(exec, R.matrix(), A, options));
-  return petsc::spgemm(exec, RA.get(), P, options);
+  return detail::product(exec, RA.get(), P, options, A).release();
 }
 
 template <ExecutionSpace Exec>
 class GalerkinPlan {
  public:
   GalerkinPlan(const Exec& exec, Mat A, Mat P, const SpgemmOptions& options = {})
-      : r_(*detail::Factors(A, P, detail::require_square).b),
+      : r_(detail::transpose_second(A, P)),
         left_(exec, r_.matrix(), A, options),
         ra_(left_.make_result(exec)),
-        right_(exec, ra_.get(), P, options) {}
+        right_(exec, ra_.get(), P, options, A) {}
 
   [[nodiscard]] Mat make_result(const Exec& exec) { return right_.make_result(exec); }
 
-  void numeric(const Exec& exec, Mat A, Mat P, Mat C) {
+  void numeric(const Exec& exec, Mat A, Mat P, Mat C,
+               MatStructure structure = UNKNOWN_NONZERO_PATTERN) {
+    const detail::SoleUse use(right_.local().busy);
     const detail::Region region("Keyfold::petsc::GalerkinPlan::numeric");
-    const auto planned = [&](const detail::Share& a, const detail::Share& p) {
-      left_.local_->b_guard.require("A", a);
-      right_.local_->b_guard.require("P", p);
-    };
-    r_.update(*detail::Factors(A, P, planned).b);
-    left_.numeric(exec, r_.matrix(), A, ra_.get());
-    right_.numeric(exec, ra_.get(), P, C);
+    const detail::Factors factors = right_.admit(exec, {"A", A, &left_.local_->b_guard},
+                                                 {"P", P, &right_.local_->b_guard}, C, structure);
+    r_.update(*factors.b);
+    left_.multiply(exec, detail::Share("R", r_.matrix()), *factors.a, ra_.get());
+    right_.multiply(exec, detail::Share("R A", ra_.get()), *factors.b, C);
   }
 
   /// Of both products, and of transposing P.

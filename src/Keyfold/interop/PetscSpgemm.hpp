@@ -7,9 +7,11 @@
 #include <Keyfold/interop/detail/petsc/PatternGuard.hpp>
 #include <Keyfold/interop/detail/petsc/Placement.hpp>
 #include <Keyfold/interop/detail/petsc/Result.hpp>
+#include <Keyfold/interop/detail/petsc/SoleUse.hpp>
 #include <Keyfold/spgemm/Options.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <stdexcept>
@@ -39,29 +41,28 @@ struct Factors {
 
   /// `also` makes further checks.
   template <class Also>
-  Factors(Mat A, Mat B, const Also& also) : comm(communicator_of(A)) {
+  Factors(MPI_Comm ranks, Mat A, Mat B, const Also& also) : comm(ranks) {
     on_each_rank(comm, [&] {
       a = std::make_unique<Share>("A", A);
       b = std::make_unique<Share>("the second factor", B);
+      require_on(comm, a->parts);
+      require_on(comm, b->parts);
       require_conforming(a->parts, b->parts);
       also(*a, *b);
     });
   }
 
   Factors(Mat A, Mat B, const SpgemmOptions& options)
-      : Factors(A, B, [&](const Share&, const Share&) {
+      : Factors(communicator_of(A), A, B, [&](const Share&, const Share&) {
           if (options.op_a != Operation::none || options.op_b != Operation::none) {
             throw std::invalid_argument("op_a and op_b are not supported; use MatTranspose");
           }
         }) {}
 };
 
-}  // namespace detail
-
-/// C = A·B, as a new matrix for the caller to destroy before Kokkos is finalised.
-template <ExecutionSpace Exec>
-[[nodiscard]] Mat spgemm(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options = {}) {
-  using namespace detail;
+/// A·B, with the type of `model`.
+template <class Exec>
+Owned<Mat> product(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options, Mat model) {
   const Region region("Keyfold::petsc::spgemm");
   const Factors factors(A, B, options);
   const Share& a = *factors.a;
@@ -82,7 +83,15 @@ template <ExecutionSpace Exec>
     placement.write_values(core.values().data(), rest.values().data(), arrays.inner.values.data(),
                            arrays.outer.values.data());
   });
-  return make_matrix({a.parts, b.parts}, arrays).release();
+  return make_matrix({a.parts, b.parts, model}, arrays);
+}
+
+}  // namespace detail
+
+/// C = A·B, as a new matrix of A's type, for the caller to destroy before Kokkos is finalised.
+template <ExecutionSpace Exec>
+[[nodiscard]] Mat spgemm(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options = {}) {
+  return detail::product(exec, A, B, options, A).release();
 }
 
 template <ExecutionSpace Exec>
@@ -96,11 +105,11 @@ class SpgemmPlan {
 
  public:
   SpgemmPlan(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options = {})
-      : SpgemmPlan(detail::Region("Keyfold::petsc::SpgemmPlan::symbolic"), exec,
-                   detail::Factors(A, B, options), options) {}
+      : SpgemmPlan(exec, A, B, options, A) {}
 
   /// A new matrix with C's pattern and zero values, as from spgemm.
   [[nodiscard]] Mat make_result(const Exec&) {
+    const detail::SoleUse use(local().busy);
     const detail::Region region("Keyfold::petsc::SpgemmPlan::make_result");
     detail::ResultArrays arrays;
     detail::on_each_rank(layout_.comm, [&] {
@@ -116,40 +125,35 @@ class SpgemmPlan {
 
   /// Sets the values of C, which came from make_result and has kept its pattern. A and B may be
   /// any matrices with the planned patterns and layouts. If they are not, C is untouched.
-  void numeric(const Exec& exec, Mat A, Mat B, Mat C) {
+  ///
+  /// It reads their patterns to make sure. With SAME_NONZERO_PATTERN, it takes PETSc's word for a
+  /// factor that it has seen in the call before.
+  void numeric(const Exec& exec, Mat A, Mat B, Mat C,
+               MatStructure structure = UNKNOWN_NONZERO_PATTERN) {
+    const detail::SoleUse use(local().busy);
     const detail::Region region("Keyfold::petsc::SpgemmPlan::numeric");
-    Local& local = *local_;
-    const detail::Factors factors(A, B, [&](const Share& a, const Share& b) {
-      local.a_guard.require("A", a);
-      local.b_guard.require("B", b);
-      if (C == A || C == B || std::ranges::count(results_, detail::Stamp(Share("C", C))) == 0) {
-        throw std::invalid_argument(
-            "C is not from this plan's make_result, or its pattern has changed, or it is a factor");
-      }
-    });
-    const Share& a = *factors.a;
-    const Share& b = *factors.b;
-    detail::Border& border = local.border;
-    detail::overwrite(C, [&](detail::Scalar* inner, detail::Scalar* outer) {
-      detail::Scalar* core = inner + local.placement.core_offset();
-      ghosts_.fetch_values(b, border.ghost_values(b), [&] {
-        local.core.numeric(exec, a.inner.pattern(), a.inner.values(), b.inner.pattern(),
-                           b.inner.values(), core);
-        border.gather(a, b);
-      });
-      local.rest.numeric(exec, border.left.view(), border.left_values.data(), border.right.view(),
-                         border.right_values.data(), local.rest_values.data());
-      local.placement.write_values(core, local.rest_values.data(), inner, outer);
-    });
+    const detail::Factors factors =
+        admit(exec, {"A", A, &local_->a_guard}, {"B", B, &local_->b_guard}, C, structure);
+    multiply(exec, *factors.a, *factors.b, C);
   }
 
-  [[nodiscard]] Traffic traffic() const { return {ghosts_.nnz(), ghosts_.neighbours()}; }
+  [[nodiscard]] Traffic traffic() const {
+    static_cast<void>(local());
+    return {ghosts_.nnz(), ghosts_.neighbours()};
+  }
 
  private:
   friend class GalerkinPlan<Exec>;
 
+  struct Argument {
+    const char* name;
+    Mat matrix;
+    detail::PatternGuard* guard;
+  };
+
   /// All that is built without communication.
   struct Local {
+    std::atomic_flag busy;
     detail::PatternGuard a_guard;
     detail::PatternGuard b_guard;
     detail::Border border;
@@ -160,8 +164,8 @@ class SpgemmPlan {
 
     Local(const Exec& exec, const Share& a, const Share& b, const detail::Ghosts& ghosts,
           const SpgemmOptions& options)
-        : a_guard(a),
-          b_guard(a.parts.matrix == b.parts.matrix ? a_guard : detail::PatternGuard(b)),
+        : a_guard(exec, a),
+          b_guard(a.parts.matrix == b.parts.matrix ? a_guard : detail::PatternGuard(exec, b)),
           border(a, b, ghosts),
           core(exec, a.inner.pattern(), a.inner.values(), b.inner.pattern(), b.inner.values(),
                options),
@@ -171,11 +175,56 @@ class SpgemmPlan {
           rest_values(rest.pattern().nnz()) {}
   };
 
+  /// Results get the type of `model`.
+  SpgemmPlan(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options, Mat model)
+      : SpgemmPlan(detail::Region("Keyfold::petsc::SpgemmPlan::symbolic"), exec,
+                   detail::Factors(A, B, options), options, model) {}
+
   SpgemmPlan(const detail::Region& /*open*/, const Exec& exec, const detail::Factors& factors,
-             const SpgemmOptions& options)
-      : layout_(factors.a->parts, factors.b->parts), ghosts_(*factors.a, *factors.b) {
+             const SpgemmOptions& options, Mat model)
+      : layout_(factors.a->parts, factors.b->parts, model), ghosts_(*factors.a, *factors.b) {
     detail::on_each_rank(factors.comm, [&] {
       local_ = std::make_unique<Local>(exec, *factors.a, *factors.b, ghosts_, options);
+    });
+  }
+
+  [[nodiscard]] Local& local() const {
+    if (!local_) throw Error("Keyfold::petsc: the plan has been moved from");
+    return *local_;
+  }
+
+  /// Opens the arguments of a `numeric`, or throws on every rank.
+  detail::Factors admit(const Exec& exec, const Argument& first, const Argument& second, Mat C,
+                        MatStructure structure) {
+    const auto check = [&](const Share& a, const Share& b) {
+      first.guard->require(exec, first.name, a, structure);
+      if (second.matrix != first.matrix || !second.guard->admits_the_same_as(*first.guard)) {
+        second.guard->require(exec, second.name, b, structure);
+      }
+      // The arrays of a result are not the caller's to change, so its stamp tells all.
+      const Share c("C", C);
+      if (std::ranges::count(results_, detail::Stamp(c)) == 0) {
+        throw std::invalid_argument(
+            "C is not from this plan's make_result, or its pattern has changed");
+      }
+      detail::require_apart(c, a);
+      detail::require_apart(c, b);
+    };
+    return {layout_.comm, first.matrix, second.matrix, check};
+  }
+
+  void multiply(const Exec& exec, const Share& a, const Share& b, Mat C) {
+    Local& own = *local_;
+    detail::Border& border = own.border;
+    detail::overwrite(C, [&](detail::Scalar* inner, detail::Scalar* outer) {
+      detail::Scalar* core = inner + own.placement.core_offset();
+      ghosts_.fetch_values(b, border.ghost_values(b), [&] {
+        own.core.numeric(exec, a.inner.values(), b.inner.values(), core);
+        border.gather(a, b);
+      });
+      own.rest.numeric(exec, border.left_values.data(), border.right_values.data(),
+                       own.rest_values.data());
+      own.placement.write_values(core, own.rest_values.data(), inner, outer);
     });
   }
 

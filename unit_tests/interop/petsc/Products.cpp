@@ -6,10 +6,17 @@
 
 #include <sys/resource.h>
 #include <catch2/catch_session.hpp>
+#include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <array>
 #include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <utility>
 
 namespace Keyfold::test {
 namespace {
@@ -77,7 +84,7 @@ TEST_CASE("Distributed products agree with PETSc's own, first and reused", "[pet
       plan.numeric(exec, A.get(), B.get(), C.get());
       CHECK(same(C, expected()));
       check(MatScale(B.get(), 2));
-      plan.numeric(exec, A.get(), B.get(), C.get());
+      plan.numeric(exec, A.get(), B.get(), C.get(), SAME_NONZERO_PATTERN);
       CHECK(same(C, expected()));
       A = distribute(with_new_values(random, a), own_m, own_k, type);
       B = distribute(with_new_values(random, b), own_k, own_n, type);
@@ -199,6 +206,119 @@ TEST_CASE("An error on one rank is thrown on all", "[petsc]") {
   CHECK_THROWS_WITH(plan.numeric(exec, A, A, C.get()), ContainsSubstring("not assembled"));
   assemble(A);
   CHECK_THROWS_WITH(plan.numeric(exec, A, A, C.get()), ContainsSubstring("pattern"));
+  CHECK_THROWS_WITH(plan.numeric(exec, A, A, C.get(), SAME_NONZERO_PATTERN),
+                    ContainsSubstring("pattern"));
+}
+
+TEST_CASE("A result has the type of A", "[petsc]") {
+  const Exec exec;
+  const auto type_of = [](const Matrix& M) {
+    MatType type = nullptr;
+    check(MatGetType(M.get(), &type));
+    return std::string(type);
+  };
+  const Matrix plain = chain();
+  // The last two keep a copy of the values, as the types for GPUs do.
+  for (const MatType type : {MATMPIAIJ, MATAIJPERM, MATAIJSELL, MATAIJCRL}) {
+    CAPTURE(type);
+    const Matrix A = chain(type);
+    const auto require_like_a = [&](const Matrix& C, const Matrix& expected) {
+      CHECK(type_of(C) == type_of(A));
+      CHECK(same(C, expected));
+    };
+    const auto reuse = [&](auto plan, const Matrix& expected) {
+      const Matrix C(plan.make_result(exec));
+      CHECK(!same(C, expected));
+      plan.numeric(exec, A.get(), plain.get(), C.get());
+      require_like_a(C, expected);
+    };
+    require_like_a(Matrix(petsc::spgemm(exec, A.get(), plain.get())), product(plain, plain));
+    require_like_a(Matrix(petsc::galerkin(exec, A.get(), plain.get())),
+                   triple_product(plain, plain));
+    reuse(petsc::SpgemmPlan(exec, A.get(), plain.get()), product(plain, plain));
+    reuse(petsc::GalerkinPlan(exec, A.get(), plain.get()), triple_product(plain, plain));
+    CHECK(type_of(Matrix(petsc::galerkin(exec, plain.get(), A.get()))) == type_of(plain));
+  }
+}
+
+/// A diagonal matrix with three rows on each rank, in arrays that PETSc only borrows.
+struct Lent {
+  std::array<PetscInt, 4> starts{0, 1, 2, 3};
+  std::array<PetscInt, 3> entries{0, 1, 2};
+  std::array<PetscScalar, 3> values{5, 1, 1};
+  std::array<PetscInt, 4> none{};
+  std::array<PetscScalar, 1> no_values{};
+
+  Matrix matrix() {
+    return make<Mat>(MatCreateMPIAIJWithSplitArrays, PETSC_COMM_WORLD, 3, 3, PETSC_DECIDE,
+                     PETSC_DECIDE, starts.data(), entries.data(), values.data(), none.data(),
+                     none.data(), no_values.data());
+  }
+};
+
+TEMPLATE_TEST_CASE("A plan sees a pattern that has changed in place", "[petsc]",
+                   petsc::SpgemmPlan<Exec>, petsc::GalerkinPlan<Exec>) {
+  const Exec exec;
+  std::array<Lent, 3> arrays;
+  const Matrix A = arrays[0].matrix();
+  const Matrix B = arrays[1].matrix();
+  const Matrix C = arrays[2].matrix();
+  TestType plan(exec, A.get(), B.get());
+  const auto numeric = [&](const Matrix& result) {
+    plan.numeric(exec, A.get(), B.get(), result.get());
+  };
+  const Matrix made(plan.make_result(exec));
+  numeric(made);
+  const Contents before(made.get());
+  for (const int factor : {0, 1}) {
+    if (rank() + 1 == ranks()) arrays.at(factor).entries[0] = 1;
+    CHECK_THROWS_WITH(numeric(made), ContainsSubstring("planned pattern"));
+    CHECK(Contents(made.get()) == before);
+    arrays.at(factor).entries[0] = 0;
+  }
+
+  CHECK_THROWS_WITH(numeric(C), ContainsSubstring("make_result"));
+  CHECK(arrays[2].values == Lent{}.values);
+  CHECK_THROWS_WITH(plan.numeric(exec, made.get(), B.get(), made.get()),
+                    ContainsSubstring("C is a factor"));
+  CHECK_THROWS_AS(plan.numeric(exec, rank() == 0 ? nullptr : A.get(), B.get(), made.get()),
+                  petsc::Error);
+}
+
+TEMPLATE_TEST_CASE("A plan that is in use, or has been moved from, throws", "[petsc]",
+                   petsc::SpgemmPlan<Exec>, petsc::GalerkinPlan<Exec>) {
+  const Exec exec;
+  const Matrix A = chain();
+  TestType first(exec, A.get(), A.get());
+  const Matrix C(first.make_result(exec));
+  const Matrix D(first.make_result(exec));
+  TestType plan = std::move(first);
+  // NOLINTBEGIN(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  CHECK_THROWS_WITH(first.numeric(exec, A.get(), A.get(), C.get()), ContainsSubstring("moved"));
+  CHECK_THROWS_WITH(first.make_result(exec), ContainsSubstring("moved"));
+  CHECK_THROWS_WITH(first.traffic(), ContainsSubstring("moved"));
+  // NOLINTEND(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+
+  // A second thread calls while the first is in the middle of its product.
+  static std::function<void()> intrude;
+  std::string refusal;
+  intrude = [&] {
+    try {
+      plan.numeric(exec, A.get(), A.get(), D.get());
+    } catch (const petsc::Error& error) {
+      refusal = error.what();
+    }
+  };
+  Kokkos::Tools::Experimental::set_push_region_callback([](const char* name) {
+    if (intrude && std::string_view(name) == petsc::detail::multiplying) {
+      std::thread(std::exchange(intrude, nullptr)).join();
+    }
+  });
+  plan.numeric(exec, A.get(), A.get(), C.get());
+  Kokkos::Tools::Experimental::set_push_region_callback(nullptr);
+  CHECK_THAT(refusal, ContainsSubstring("another thread"));
+  plan.numeric(exec, A.get(), A.get(), D.get());
+  CHECK(same(C, D));
 }
 
 }  // namespace

@@ -76,6 +76,7 @@ HostMatrix local_product(const Exec& exec, const Pattern& a, const Scalar* a_val
   return on_host;
 }
 
+/// It takes values alone, since the distributed plans have checked the patterns.
 template <class Exec>
 class LocalPlan {
   using Space = typename Exec::memory_space;
@@ -84,48 +85,57 @@ class LocalPlan {
  public:
   LocalPlan(const Exec& exec, const Pattern& a, const Scalar* a_values, const Pattern& b,
             const Scalar* b_values, const SpgemmOptions& options)
-      : a_(operand(exec, a, a_values)),
-        b_(operand(exec, b, b_values)),
-        plan_([&] {
-          const Region region(multiplying);
-          return Keyfold::SpgemmPlan<Exec, Matrix>(exec, a_, b_, options);
-        }()),
-        starts_(in_space<Kokkos::HostSpace>(exec, plan_.row_map())),
-        entries_(in_space<Kokkos::HostSpace>(exec, plan_.entries())) {
-    if constexpr (!is_cpu<Exec>) c_ = plan_.make_result(exec);
-    exec.fence("Keyfold::petsc::local_plan");
-  }
+      : LocalPlan(exec, operand(exec, a, a_values), operand(exec, b, b_values), options) {}
 
   [[nodiscard]] Pattern pattern() const {
-    return {a_.rows(), b_.columns(), starts_.data(), entries_.data()};
+    return {rows_, columns_, starts_.data(), entries_.data()};
   }
 
   /// `c` is set on return.
-  void numeric(const Exec& exec, const Pattern& a, const Scalar* a_values, const Pattern& b,
-               const Scalar* b_values, Scalar* c) const {
+  void numeric(const Exec& exec, const Scalar* a, const Scalar* b, Scalar* c) const {
+    const auto a_here = borrow<Kokkos::HostSpace>(a, a_.size());
+    const auto b_here = borrow<Kokkos::HostSpace>(b, b_.size());
     if constexpr (is_cpu<Exec>) {
-      run(exec, operand(exec, a, a_values), operand(exec, b, b_values),
-          operand(exec, pattern(), c));
+      run(exec, a_here, b_here, borrow<Kokkos::HostSpace>(c, plan_.nnz()));
     } else {
-      Kokkos::deep_copy(exec, a_.values(), borrow<Kokkos::HostSpace>(a_values, a.nnz()));
-      Kokkos::deep_copy(exec, b_.values(), borrow<Kokkos::HostSpace>(b_values, b.nnz()));
+      Kokkos::deep_copy(exec, a_, a_here);
+      Kokkos::deep_copy(exec, b_, b_here);
       run(exec, a_, b_, c_);
-      Keyfold::detail::read_back<Space>(exec, "Keyfold::petsc::values", c, c_.values().data(),
-                                        c_.nnz());
+      Keyfold::detail::read_back<Space>(exec, "Keyfold::petsc::values", c, c_.data(), c_.size());
     }
   }
 
  private:
-  void run(const Exec& exec, const Matrix& A, const Matrix& B, const Matrix& C) const {
+  using Values = typename Matrix::values_type;
+  using ConstValues = typename Matrix::const_values_type;
+
+  LocalPlan(const Exec& exec, const Matrix& A, const Matrix& B, const SpgemmOptions& options)
+      : rows_(A.rows()),
+        columns_(B.columns()),
+        a_(A.values()),
+        b_(B.values()),
+        plan_([&] {
+          const Region region(multiplying);
+          return Keyfold::SpgemmPlan<Exec, Matrix>(exec, A, B, options);
+        }()),
+        starts_(in_space<Kokkos::HostSpace>(exec, plan_.row_map())),
+        entries_(in_space<Kokkos::HostSpace>(exec, plan_.entries())) {
+    if constexpr (!is_cpu<Exec>) c_ = plan_.make_result(exec).values();
+    exec.fence("Keyfold::petsc::local_plan");
+  }
+
+  void run(const Exec& exec, const ConstValues& a, const ConstValues& b, const Values& c) const {
     const Region region(multiplying);
-    plan_.numeric(exec, A, B, C);
+    plan_.numeric(exec, a, b, c);
     exec.fence(multiplying);
   }
 
-  // On a CPU these two view the first operands, and only their shapes serve later.
-  Matrix a_;
-  Matrix b_;
-  Matrix c_;
+  Int rows_;
+  Int columns_;
+  // On a CPU these two view the first operands, and only their sizes serve later.
+  Values a_;
+  Values b_;
+  Values c_;
   Keyfold::SpgemmPlan<Exec, Matrix> plan_;
   HostMatrix::row_map_type starts_;
   HostMatrix::entries_type entries_;

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/interop/detail/petsc/Share.hpp>
+#include <Keyfold/sparse/detail/Fingerprint.hpp>
+#include <Keyfold/sparse/detail/Pattern.hpp>
 
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
 #include <array>
-#include <cstddef>
-#include <functional>
-#include <span>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 namespace Keyfold::petsc::detail {
 
-/// Names one matrix for as long as its pattern stays the same.
+/// Names one matrix for as long as PETSc knows of no change to its pattern.
 struct Stamp {
   PetscObjectId id = 0;
   PetscObjectState state = 0;
@@ -32,39 +35,72 @@ struct Stamp {
   bool operator==(const Stamp&) const = default;
 };
 
-/// Recognises the pattern that a plan was made for: at once in the matrix that it saw last, and by
-/// a hash in any other.
+/// The layout of a rank's rows, and a fingerprint of their pattern.
+struct Digest {
+  std::array<Int, 8> sizes;
+  std::array<std::uint64_t, 3> fingerprints{};
+
+  template <class Exec>
+  Digest(const Exec& exec, const Share& share)
+      : sizes{share.parts.rows,
+              share.parts.columns,
+              share.parts.all_rows,
+              share.parts.all_columns,
+              share.parts.first_column,
+              share.inner.pattern().nnz(),
+              share.outer.pattern().nnz(),
+              share.outer.pattern().columns} {
+    using Arrays = Keyfold::detail::Pattern<Int, Int>;
+    const auto arrays_of = [](const Pattern& block) {
+      return block.nnz() == 0
+                 ? Arrays{}
+                 : Arrays{block.rows, block.columns, block.nnz(), block.starts, block.entries};
+    };
+    const Arrays outer_columns{0, 0, share.outer.pattern().columns, nullptr,
+                               share.parts.outer_columns};
+    const Kokkos::Array<Arrays, Keyfold::detail::Fingerprints::most> all{
+        arrays_of(share.inner.pattern()), arrays_of(share.outer.pattern()), outer_columns,
+        Arrays{}};
+    const auto found = Keyfold::detail::fingerprints_of(on_host(exec), all);
+    std::copy_n(std::begin(found.of), fingerprints.size(), fingerprints.begin());
+  }
+
+  bool operator==(const Digest&) const = default;
+
+ private:
+  template <class Exec>
+  static auto on_host(const Exec& exec) {
+    if constexpr (Keyfold::detail::is_cpu<Exec>) {
+      return exec;
+    } else {
+      return Kokkos::DefaultHostExecutionSpace{};
+    }
+  }
+};
+
+/// Recognises the pattern that a plan was made for.
 class PatternGuard {
  public:
-  explicit PatternGuard(const Share& share) : stamp_(share), digest_(digest_of(share)) {}
+  template <class Exec>
+  PatternGuard(const Exec& exec, const Share& share) : stamp_(share), digest_(exec, share) {}
 
-  void require(const char* name, const Share& share) {
+  /// A stamp misses a change to arrays that the caller has lent to PETSc. So it spares the reading
+  /// of the pattern only if the caller has promised the same `structure`.
+  template <class Exec>
+  void require(const Exec& exec, const char* name, const Share& share, MatStructure structure) {
     const Stamp stamp(share);
-    if (stamp != stamp_ && digest_of(share) != digest_) {
+    if (structure == SAME_NONZERO_PATTERN && stamp == stamp_) return;
+    if (Digest(exec, share) != digest_) {
       throw std::invalid_argument(std::string(name) + " does not have the planned pattern");
     }
     stamp_ = stamp;
   }
 
+  [[nodiscard]] bool admits_the_same_as(const PatternGuard& other) const {
+    return digest_ == other.digest_;
+  }
+
  private:
-  using Digest = std::array<std::size_t, 6>;
-
-  static std::size_t hash(const Int* items, std::size_t count) {
-    return std::hash<std::string_view>{}(
-        {reinterpret_cast<const char*>(items), count * sizeof(Int)});
-  }
-
-  static Digest digest_of(const Share& share) {
-    const Parts& parts = share.parts;
-    const Pattern& inner = share.inner.pattern();
-    const Pattern& outer = share.outer.pattern();
-    const std::array layout{parts.rows, parts.columns, parts.all_rows, parts.all_columns,
-                            parts.first_column};
-    return {hash(layout.data(), layout.size()), hash(inner.starts, inner.rows),
-            hash(inner.entries, inner.nnz()),   hash(outer.starts, outer.rows),
-            hash(outer.entries, outer.nnz()),   hash(parts.outer_columns, outer.columns)};
-  }
-
   Stamp stamp_;
   Digest digest_;
 };

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 
 // Hands a product to PETSc in the very arrays in which it was computed.
 
@@ -94,27 +95,37 @@ inline Axis column_axis(const Parts& parts) {
   return axis;
 }
 
+inline std::string type_of(Mat matrix) {
+  MatType type = nullptr;
+  check(MatGetType(matrix, &type));
+  return type;
+}
+
 struct ResultLayout {
   MPI_Comm comm;
-  bool sequential;
+  std::string type;  ///< AIJ, or a type derived from it
   Axis rows;
   Axis columns;
 
-  /// Of the same type as `like`, and on its communicator.
+  /// Of a plain AIJ matrix on the host, on the communicator of `like`.
   ResultLayout(const Parts& like, const Axis& down, const Axis& across)
       : comm(communicator_of(like.matrix)),
-        sequential(like.outer == nullptr),
+        type(like.outer == nullptr ? MATSEQAIJ : MATMPIAIJ),
         rows(down),
         columns(across) {}
 
-  /// Of A·B.
-  ResultLayout(const Parts& a, const Parts& b) : ResultLayout(a, row_axis(a), column_axis(b)) {}
+  /// Of A·B, with the type of `model`.
+  ResultLayout(const Parts& a, const Parts& b, Mat model)
+      : comm(communicator_of(a.matrix)),
+        type(type_of(model)),
+        rows(row_axis(a)),
+        columns(column_axis(b)) {}
 };
 
 /// Collective.
 inline Owned<Mat> make_matrix(const ResultLayout& layout, const ResultArrays& arrays) {
   const auto& [inner, outer] = arrays;
-  Owned<Mat> C = layout.sequential
+  Owned<Mat> C = layout.type.starts_with(MATSEQAIJ)
                      ? make<Mat>(MatCreateSeqAIJWithArrays, layout.comm, layout.rows.local,
                                  layout.columns.local, inner.starts.data(), inner.entries.data(),
                                  inner.scalars())
@@ -128,6 +139,9 @@ inline Owned<Mat> make_matrix(const ResultLayout& layout, const ResultArrays& ar
     if (parts.outer != nullptr) entrust(parts.outer, arrays.outer);
   });
   check(MatSetBlockSizes(C.get(), layout.rows.block, layout.columns.block));
+  // PETSc converts an assembled matrix to a derived type in place, and keeps its arrays on the
+  // host.
+  check(MatSetType(C.get(), layout.type.c_str()));
   return C;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/interop/detail/petsc/Calls.hpp>
+#include <Keyfold/sparse/detail/Checks.hpp>
 
 #include <cstddef>
 #include <span>
@@ -141,13 +143,30 @@ struct Share {
   }
 };
 
-/// Throws unless `left` times `right` is defined, and laid out as PETSc's own products require.
-inline void require_conforming(const Parts& left, const Parts& right) {
+inline void require_on(MPI_Comm comm, const Parts& parts) {
   int likeness = MPI_UNEQUAL;
-  MPI_Comm_compare(communicator_of(left.matrix), communicator_of(right.matrix), &likeness);
+  MPI_Comm_compare(comm, communicator_of(parts.matrix), &likeness);
   if (likeness != MPI_IDENT && likeness != MPI_CONGRUENT) {
     throw std::invalid_argument("the matrices are on different communicators");
   }
+}
+
+/// Throws if writing the values of `c` would change those of `factor`.
+inline void require_apart(const Share& c, const Share& factor) {
+  const auto values_of = [](const Block& block) {
+    return Keyfold::detail::borrow<Kokkos::HostSpace>(block.values(), block.pattern().nnz());
+  };
+  for (const Block* written : {&c.inner, &c.outer}) {
+    for (const Block* read : {&factor.inner, &factor.outer}) {
+      if (Keyfold::detail::share_memory(values_of(*written), values_of(*read))) {
+        throw std::invalid_argument("C is a factor, or shares its values with one");
+      }
+    }
+  }
+}
+
+/// Throws unless `left` times `right` is defined, and laid out as PETSc's own products require.
+inline void require_conforming(const Parts& left, const Parts& right) {
   if (left.all_columns != right.all_rows || left.columns != right.rows) {
     throw std::invalid_argument("the factors are " + left.shape() + " and " + right.shape() +
                                 ", but the first needs as many columns as the second has rows");

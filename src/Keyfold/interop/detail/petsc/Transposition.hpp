@@ -95,9 +95,9 @@ class Transposition {
   }
 
   void write_values(const Share& p, Scalar* inner, Scalar* outer) {
-    const Pattern& from = p.inner.pattern();
-    const Pattern to{from.columns, from.rows, inner_->row_map().data(), inner_->entries().data()};
-    inner_->numeric(Host{}, operand(Host{}, from, p.inner.values()), operand(Host{}, to, inner));
+    const Int nnz = p.inner.pattern().nnz();
+    inner_->numeric(Host{}, HostMatrix::const_values_type(p.inner.values(), nnz),
+                    HostMatrix::values_type(inner, nnz));
     Host{}.fence("Keyfold::petsc::transpose");
     gather(MPIU_SCALAR, p.outer.values(), arrived_.data());
     std::ranges::transform(order_, outer, [&](Int k) { return arrived_[k]; });
