@@ -43,9 +43,8 @@ set_up_cuda_rdc() {
     KOKKOS_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE
   echo '#define DESUL_ATOMICS_ENABLE_CUDA_SEPARABLE_COMPILATION' \
     >>"$deps/kokkos-cuda-rdc/desul/atomics/Config.hpp"
-  # Kokkos' library, which is not built, would define a few variables.
   # shellcheck disable=SC2034 # for the caller
-  linker=("${compiler[0]}" -arch=sm_90 -dlink -Xnvlink --allow-undefined-globals)
+  linker=("${compiler[0]}" -arch=sm_90 -dlink)
   compiler=("${compiler[@]/%kokkos-cuda/kokkos-cuda-rdc}" -rdc=true)
 }
 
