@@ -171,24 +171,24 @@ TEST_CASE("a Jacobi product on one rank's rows, with ghost columns, equals Kokko
   Kokkos::deep_copy(dinv, 0.5);
   const auto smooth = [&](auto handle, const auto& symbolic, const auto& jacobi) {
     handle->create_spgemm_handle();
+    Crs C;
+    symbolic(*handle, a, false, b, false, C);
     const Crs::row_map_type::non_const_type row_map("row_map", 3);
-    symbolic(handle.get(), 2, 3, 2, a.graph.row_map, a.graph.entries, false, b.graph.row_map,
-             b.graph.entries, false, row_map, true);
-    const Crs::index_type entries("entries", 4);
-    const Crs::values_type values("values", 4);
+    Kokkos::deep_copy(row_map, C.graph.row_map);
     jacobi(handle.get(), 2, 3, 2, a.graph.row_map, a.graph.entries, a.values, false,
-           b.graph.row_map, b.graph.entries, b.values, false, row_map, entries, values, 2.0, dinv);
-    return listing_of(Crs("C", 2, 2, 4, values, row_map, entries));
+           b.graph.row_map, b.graph.entries, b.values, false, row_map, C.graph.entries, C.values,
+           2.0, dinv);
+    return listing_of(C);
   };
   using Original = KokkosKernels::Experimental::KokkosKernelsHandle<std::size_t, int, double, Exec,
                                                                     Memory, Memory>;
   const Listing expected = by_rows(2, {{{0, -1}, {1, -20}}, {{0, -6}, {1, -3}}});
   CHECK(smooth(
             std::make_unique<Original>(),
-            [](auto... all) { KokkosSparse::spgemm_symbolic(all...); },
+            [](auto&&... all) { KokkosSparse::spgemm_symbolic(all...); },
             [](auto... all) { KokkosSparse::Experimental::spgemm_jacobi(all...); }) == expected);
   CHECK(smooth(
-            std::make_unique<Handle>(), [](auto... all) { kk::spgemm_symbolic(all...); },
+            std::make_unique<Handle>(), [](auto&&... all) { kk::spgemm_symbolic(all...); },
             [](auto... all) { kk::Experimental::spgemm_jacobi(all...); }) == expected);
 }
 

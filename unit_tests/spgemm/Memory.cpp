@@ -50,6 +50,41 @@ TEST_CASE("a plan with no memory for its recording does without", "[spgemm][plan
         I.values());
 }
 
+TEST_CASE("whichever block is refused, an operation throws or is right", "[spgemm][host]") {
+  const HostExec exec;
+  const Listing A = by_rows(3, {{{2, 1}, {0, 2}}, {{1, 3}}, {{0, 4}, {1, 5}}});
+  const Listing square = reference_product(A, A);
+  const auto a = on_host(A);
+  const auto I = on_host(identity(3));
+  const auto check = [&](const auto& operation, const Listing& expected) {
+    static_cast<void>(operation());  // Kokkos takes its own scratch memory, and keeps it
+    int errors = 0;
+    for (int granted = 0, refusals = 1; refusals > 0; ++granted) {
+      const ScarceMemory scarce(SIZE_MAX, granted);
+      try {
+        const auto C = operation();
+        CHECK(entries_of(C) == expected.entries);
+      } catch (const AllocationError&) {
+        ++errors;
+      }
+      refusals = ScarceMemory::refusals();
+    }
+    CHECK(errors > 0);
+  };
+  check([&] { return spgemm(exec, a, a, not_in(a)); }, reference_mask(square, A, true));
+  check([&] { return add(exec, 1, a, 1, I); }, reference_sum(1, A, 1, identity(3)));
+  check([&] { return jacobi(exec, a, a, 1, I.values()); }, reference_sum(1, A, -1, square));
+  check([&] { return galerkin(exec, a, I); }, reference_product(A, identity(3)));
+  check(
+      [&] {
+        const GalerkinPlan plan(exec, a, a, I);
+        const auto C = plan.make_result(exec);
+        plan.numeric(exec, a, a, I, C);
+        return C;
+      },
+      square);
+}
+
 TEST_CASE("one long scattered row needs less workspace than the matrices", "[spgemm]") {
   // Around the lengths at which a table's size doubles, in a matrix too wide for a bitmap or not.
   const std::int64_t inner = GENERATE(44'000, 70'000);
@@ -103,6 +138,13 @@ TEST_CASE_METHOD(DenseIntermediate, "a Galerkin product's limit holds for the wh
   CHECK(listing_of(C) == reference_product(R, reference_product(A, P)));
   CHECK(static_cast<std::size_t>(trace.peak) <=
         *options.workspace_bytes + detail::matrix_bytes<Matrix>(size, size) + header_bytes);
+}
+
+TEST_CASE("a dense intermediate product is not stored, however many threads there are",
+          "[spgemm][host]") {
+  const auto a = on_host(arrow(5000));
+  using Fused = detail::host::FusedProduct<HostExec, MatrixOnHost<>>;
+  CHECK(Fused::multiply(HostExec{}, a, a, on_host(ones(5000, 1)), 16).has_value());
 }
 
 TEST_CASE_METHOD(DenseIntermediate, "a Galerkin plan refuses an intermediate past its limit",

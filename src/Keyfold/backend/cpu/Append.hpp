@@ -7,8 +7,7 @@
 #include <cstddef>
 #include <cstring>
 
-namespace Keyfold::detail::cpu {
-inline namespace KEYFOLD_INSTRUCTIONS {
+namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS {
 
 inline constexpr std::size_t longest_append_step = 16;
 
@@ -30,5 +29,4 @@ KEYFOLD_ALWAYS_INLINE void copy_step(T* to, const T* from, Factor... factor) {
 #endif
 }
 
-}  // namespace KEYFOLD_INSTRUCTIONS
-}  // namespace Keyfold::detail::cpu
+}  // namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS

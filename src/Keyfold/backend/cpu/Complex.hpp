@@ -7,8 +7,7 @@
 #if defined(KEYFOLD_VECTOR_TYPES) && defined(__x86_64__)
 #define KEYFOLD_COMPLEX_VECTORS
 
-namespace Keyfold::detail::cpu {
-inline namespace KEYFOLD_INSTRUCTIONS {
+namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS {
 
 /// a·b with both parts in one vector. Each of the four real products is rounded on its own.
 KEYFOLD_ALWAYS_INLINE Kokkos::complex<double> multiply_parts(const Kokkos::complex<double>& a,
@@ -21,7 +20,6 @@ KEYFOLD_ALWAYS_INLINE Kokkos::complex<double> multiply_parts(const Kokkos::compl
   return {sum[0], sum[1]};
 }
 
-}  // namespace KEYFOLD_INSTRUCTIONS
-}  // namespace Keyfold::detail::cpu
+}  // namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS
 
 #endif

@@ -19,8 +19,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace Keyfold::detail::cpu {
-inline namespace KEYFOLD_INSTRUCTIONS {
+namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS {
 
 /// A bit for each of `lanes` lanes that is above its partner, whose number differs by `xor_with`.
 constexpr unsigned upper_lanes(int lanes, int xor_with) {
@@ -208,5 +207,4 @@ inline bool has_vector_keys() {
 #endif
 }
 
-}  // namespace KEYFOLD_INSTRUCTIONS
-}  // namespace Keyfold::detail::cpu
+}  // namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS

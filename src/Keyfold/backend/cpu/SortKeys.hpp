@@ -16,8 +16,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace Keyfold::detail::cpu {
-inline namespace KEYFOLD_INSTRUCTIONS {
+namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS {
 
 /// The vectors that are sorted in registers: half of AVX-512's, and all of the others'.
 inline constexpr int vectors_per_block = 16;
@@ -152,5 +151,4 @@ inline std::size_t sorted_lanes() {
   return has_vector_keys() ? VectorKeys<std::uint32_t>::lanes : 1;
 }
 
-}  // namespace KEYFOLD_INSTRUCTIONS
-}  // namespace Keyfold::detail::cpu
+}  // namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS

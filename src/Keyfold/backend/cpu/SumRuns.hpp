@@ -9,8 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace Keyfold::detail::cpu {
-inline namespace KEYFOLD_INSTRUCTIONS {
+namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS {
 
 /// Running sums that restart where the key changes, a vector at a time. A scalar loop mispredicts
 /// a branch for each run, and waits for each addition.
@@ -104,5 +103,4 @@ struct SumRuns<Key, Value> {
 
 #endif
 
-}  // namespace KEYFOLD_INSTRUCTIONS
-}  // namespace Keyfold::detail::cpu
+}  // namespace Keyfold::detail::cpu::inline KEYFOLD_INSTRUCTIONS

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <type_traits>
 
 // A fingerprint is a 64-bit hash of a pattern. It shows a change after one read of the pattern,
 // where a comparison would take two, and a copy to compare with.
@@ -73,26 +72,26 @@ struct TakeFingerprints {
     const std::int64_t end = stretches ? blocks * (thread + 1) / threads : blocks;
     std::uint64_t sum = 0;
     for (std::int64_t block = first; block < end; block += stretches ? 1 : threads) {
-      sum += hash(items + (block * per_block), per_block, first_position + block);
+      sum += hash(items + (block * per_block), first_position + block);
     }
     if (const int rest = count % per_block; thread == 0 && rest > 0) {
-      sum += hash(items + (blocks * per_block), rest, first_position + blocks);
+      T padded[per_block];
+      KEYFOLD_UNROLL
+      for (int i = 0; i < per_block; ++i) padded[i] = i < rest ? items[count - rest + i] : 0;
+      sum += hash(padded, first_position + blocks);
     }
     return sum;
   }
 
   /// Multiplies the two halves of a block, each disguised by the position, and folds the product.
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t hash(const T* items, int count,
-                                                        std::uint64_t position) {
-    const auto item = [&](int i) -> std::uint64_t {
-      return i < count ? static_cast<std::make_unsigned_t<T>>(items[i]) : 0;
-    };
-    const std::uint64_t low = sizeof(T) == 8 ? item(0) : item(0) | (item(1) << 32);
-    const std::uint64_t high = sizeof(T) == 8 ? item(1) : item(2) | (item(3) << 32);
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t hash(const T* block, std::uint64_t position) {
+    std::uint64_t halves[2];
+    __builtin_memcpy(halves, __builtin_assume_aligned(block, sizeof(T)), block_bytes);
     // The fractional parts of the golden ratio and of the square root of 3.
-    const __uint128_t product = static_cast<__uint128_t>(low ^ (position * 0x9E3779B97F4A7C15U)) *
-                                (high ^ (position * 0xBB67AE8584CAA73BU));
+    const __uint128_t product =
+        static_cast<__uint128_t>(halves[0] ^ (position * 0x9E3779B97F4A7C15U)) *
+        (halves[1] ^ (position * 0xBB67AE8584CAA73BU));
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
   }
 };

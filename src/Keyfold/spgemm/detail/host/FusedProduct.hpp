@@ -82,8 +82,12 @@ class FusedProduct {
     const bool sorted = check_pattern(exec, "Keyfold::galerkin: P", P).sorted();
     // The columns of A stand in for those of R·A.
     outer_.problem.factors = with_habits<Index, Offset>({pattern_of(A), pattern_of(P)}, sorted);
-    // The dense arrays may take what R·A would have: about as much as the factors.
-    const std::size_t bytes = std::min(dense_fraction * product_bytes(R, A, P.nnz()), limit / 2);
+    // The dense arrays may take what R·A would have: about as much as the factors, or more if it
+    // has very many products.
+    const std::size_t least_entries = prepared_.totals.products / most_products_per_entry;
+    const std::size_t spared =
+        std::max(product_bytes(R, A, P.nnz()), matrix_bytes<Matrix>(0, least_entries));
+    const std::size_t bytes = std::min(dense_fraction * spared, limit / 2);
     outer_.equip(exec, workspace_, second_scratch_buffer, most_workers(inner_.tasks, threads),
                  bytes, [&](std::size_t dense) {
                    return capacities(outer_, Problem<Index, Offset>::countless, dense);

@@ -143,6 +143,9 @@ inline constexpr std::uint64_t held_places = 16384;
 inline constexpr std::size_t first_room_fraction = 4;
 inline constexpr std::size_t spare_room_fraction = 4;
 
+/// It takes R·A to have an entry for every so many products, or more. Finite elements have 25.
+inline constexpr std::size_t most_products_per_entry = 64;
+
 /// It sets aside at most this many times the entries of R, A and P. A larger C is counted first.
 inline constexpr std::size_t most_room_multiple = 4;
 
