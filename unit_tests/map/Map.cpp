@@ -163,6 +163,29 @@ TEST_CASE("Erased slots do not pile up and slow searches down", "[map]") {
   CHECK(empty >= map.slot_count() * 99 / 100);
 }
 
+TEST_CASE("Keys at any stride lie near their homes", "[map]") {
+  constexpr int n = 4096;
+  const Kokkos::DefaultHostExecutionSpace exec;
+  using Ref = SetRef<std::uint64_t>;
+  detail::TableMemory<Ref::table_type, Kokkos::HostSpace> memory(exec, 2 * n, BytewiseHash{},
+                                                                 BytewiseEqual{});
+  const auto table = memory.table();
+  std::vector<std::uint64_t> strides{0xCFEE444D8B59A89BU, 1, 2};  // the first undoes absorb
+  while (strides.size() < 90) strides.push_back(strides.back() + strides.rbegin()[1]);
+  for (int shift = 2; shift < 52; ++shift) strides.push_back(std::uint64_t{1} << shift);
+  for (const std::uint64_t stride : strides) {
+    memory.clear(exec);
+    exec.fence();
+    int steps = 0;
+    for (std::uint64_t key = 0; key != n * stride; key += stride) {
+      steps += detail::steps_between(table.homes(table.hash(key)), Ref(table).insert(key).slot,
+                                     table.homes.slots);
+    }
+    CAPTURE(stride);
+    REQUIRE(steps <= 2 * n);
+  }
+}
+
 TEST_CASE("A map stores keys that look like an empty slot", "[map]") {
   Driver<Voxels> table(4, 0, GENERATE(true, false));
   const std::vector<int> ids{0, -1, INT_MIN + 1, INT_MAX};

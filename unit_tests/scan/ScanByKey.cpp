@@ -1,3 +1,4 @@
+#include "map/FailingNew.hpp"
 #include "map/OnInstance.hpp"
 #include "support/Random.hpp"
 
@@ -203,6 +204,7 @@ TEST_CASE("A key that comes back starts a new run", "[scan]") {
 
   CHECK_THROWS_AS(inclusive_scan_by_key(exec, keys, values, sums), std::invalid_argument);
   CHECK_THROWS_AS(inclusive_scan_by_key(exec, keys, heads, inclusive), std::invalid_argument);
+  CHECK_THROWS_AS(reduce_by_key(exec, keys, values, sums, sums), std::invalid_argument);
   const auto guarded = array_of(exec, List{0, 0, -9});
   CHECK_THROWS_AS(reduce_by_key(exec, keys, values, heads, Array<int>(guarded.data(), 2)),
                   std::invalid_argument);
@@ -234,6 +236,23 @@ TEST_CASE("The outputs of scans by key may overlap their inputs", "[scan]") {
   counting.resize(n / 2);
   CHECK((vector_of(exec, paired.data(), n / 2) == counting));
   CHECK((vector_of(exec, ones.data(), n / 2) == List(n / 2, 2)));
+}
+
+TEST_CASE("A failed allocation in a scan is an exception", "[scan]") {
+  if (!detail::is_cpu<Exec>) SKIP("a GPU build keeps the standard operator new");
+  const Exec exec;
+  const auto keys = array_of(exec, List{7, 7, 2});
+  const auto memory = array_of(exec, List(4));
+  const Array<int> front(memory.data(), 3);
+  const Array<int> back(memory.data() + 1, 3);
+  const auto heads = array_of(exec, List(2));
+  const auto work = [&] {
+    inclusive_scan_by_key(exec, keys, keys, front);
+    exclusive_scan_by_key(exec, keys, front, back, 1);
+    reduce_by_key(exec, keys, back, heads, front);
+  };
+  CHECK(fail_each_allocation(work, [] {}) > 0);
+  CHECK(vector_of(exec, front.data(), 2) == List{9, 1});
 }
 
 /// Sums bytes into words, over one long run and then a run of three.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <Keyfold/backend/Arguments.hpp>
+#include <Keyfold/backend/Lanes.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
@@ -19,29 +22,25 @@ struct OneThread {
 };
 
 /// The vector lanes of the calling thread of a team.
-template <class TeamHandle>
-  requires Kokkos::is_team_handle_v<TeamHandle>
+template <TeamHandle Team>
 class VectorLanes {
  public:
-  KOKKOS_FUNCTION explicit VectorLanes(const TeamHandle& team) : team_(&team) {}
+  KOKKOS_FUNCTION explicit VectorLanes(const Team& team) : team_(&team) {}
 
   template <class Body>
   KOKKOS_FUNCTION void for_each(int count, const Body& body) const {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(*team_, count), body);
   }
 
-  /// Kokkos has no barrier for lanes, but joins them at the end of a `single`.
-  KOKKOS_FUNCTION void barrier() const {
-    Kokkos::single(Kokkos::PerThread(*team_), [] {});
-  }
+  KOKKOS_FUNCTION void barrier() const { detail::join_vector_lanes(*team_); }
 
  private:
-  const TeamHandle* team_;
+  const Team* team_;
 };
 
 /// Those who call a collective function together: a Kokkos team handle, VectorLanes or OneThread.
 template <class T>
-concept Group = Kokkos::is_team_handle_v<T> || requires(const T group, void (*body)(int)) {
+concept Group = TeamHandle<T> || requires(const T group, void (*body)(int)) {
   group.for_each(1, body);
   group.barrier();
 };

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 namespace Keyfold {
 
@@ -11,60 +12,66 @@ namespace Keyfold {
 template <class T>
 concept AccumulatorKey = std::integral<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
+/// A functor with an identity: it has a hash's signature where keys and values are integers.
+template <class T, class Value>
+concept MergeRuleLike = requires { T::template identity<Value>(); };
+
+/// A functor that the compiler can see to answer something other than 0 for a capacity of 1.
+template <class HashOp, class Key>
+concept LeavesTheTable = requires {
+  typename std::bool_constant<(HashOp{}(Key{0}, 1) != 0 || HashOp{}(Key{2}, 1) != 0)>;
+  requires(HashOp{}(Key{0}, 1) != 0 || HashOp{}(Key{2}, 1) != 0);
+};
+
 /// A stateless functor that gives a key's first slot: `HashOp{}(key, capacity)`, in
 /// [0, capacity). It may also have `static int capacity_for(int)`, to round a capacity up, and
 /// `static int stride(key, capacity)`, the distance between the key's slots, which is at most the
-/// capacity and coprime to it. Without, the stride is 1.
+/// capacity. Without, the later slots are scattered over the table.
 template <class HashOp, class Key>
-concept HashOpFor = std::default_initializable<HashOp> && requires(HashOp hash, Key key) {
-  { hash(key, 1) } -> std::integral;
-};
+concept HashOpFor = std::default_initializable<HashOp> && !MergeRuleLike<HashOp, Key> &&
+                    requires(HashOp hash, Key key) {
+                      { hash(key, 1) } -> std::integral;
+                    } && !LeavesTheTable<HashOp, Key>;
 
 namespace detail {
 
+/// A 64-bit key times the golden ratio, modulo 1. No two keys have the same.
+KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint64_t wide_golden_fraction(std::uint64_t key) {
+  // Unfolded, keys that differ only in their high half would meet half the multiplier.
+  return (key ^ (key >> 32)) * 0x9E3779B97F4A7C15U;
+}
+
 /// The fractional part of key times the golden ratio, in 32 bits. Its top bits depend on every
-/// bit of the key, and keys at a constant stride spread evenly over them.
+/// bit of the key, and keys at most strides spread evenly over them.
 template <AccumulatorKey Key>
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::uint32_t golden_fraction(Key key) {
   if constexpr (sizeof(Key) == 4) {
     return static_cast<std::uint32_t>(key) * 0x9E3779B9U;
   } else {
-    // Unfolded, keys that differ only in their high half would meet half the multiplier.
-    const auto bits = static_cast<std::uint64_t>(key);
-    return static_cast<std::uint32_t>(((bits ^ (bits >> 32)) * 0x9E3779B97F4A7C15U) >> 32);
+    return static_cast<std::uint32_t>(wide_golden_fraction(key) >> 32);
   }
+}
+
+/// The slot that lies `fraction` of the way through a table.
+KOKKOS_FORCEINLINE_FUNCTION int slot_at(std::uint32_t fraction, int capacity) {
+  return static_cast<int>((std::uint64_t{fraction} * static_cast<std::uint32_t>(capacity)) >> 32);
 }
 
 }  // namespace detail
 
-/// For tables whose capacity is a power of two: the slot is the top bits of the mixed key.
-struct Pow2Mask {
-  KOKKOS_FUNCTION static constexpr int capacity_for(int keys) {
-    return keys <= 0 ? 0 : static_cast<int>(Kokkos::bit_ceil(static_cast<unsigned>(keys)));
-  }
-
-  template <AccumulatorKey Key>
-  KOKKOS_FORCEINLINE_FUNCTION int operator()(Key key, int capacity) const {
-    // Two shifts, since one by 32, for a capacity of 1, is undefined.
-    const int spare =
-        Kokkos::Experimental::countl_zero_builtin(static_cast<unsigned>(capacity) | 1U);
-    return static_cast<int>((detail::golden_fraction(key) >> 1) >> spare);
-  }
-
-  /// Keys that collide part ways, which halves the longest path among a GPU's lanes.
-  template <AccumulatorKey Key>
-  KOKKOS_FORCEINLINE_FUNCTION static int stride(Key key, int capacity) {
-    const std::uint32_t last = (capacity & (capacity - 1)) == 0 ? capacity - 1 : 0;
-    return static_cast<int>(((detail::golden_fraction(key) >> 8) & last) | 1U);
-  }
-};
-
-/// For tables of any capacity: the mixed key modulo 1, scaled to the capacity. No division.
+/// The mixed key modulo 1, scaled to the capacity. No division.
 struct Modulo {
   template <AccumulatorKey Key>
   KOKKOS_FORCEINLINE_FUNCTION int operator()(Key key, int capacity) const {
-    const std::uint64_t fraction = detail::golden_fraction(key);
-    return static_cast<int>((fraction * static_cast<std::uint32_t>(capacity)) >> 32);
+    return detail::slot_at(detail::golden_fraction(key), capacity);
+  }
+};
+
+/// The same, and a table in scratch memory gets a power of two for its capacity. The slot is then
+/// the top bits of the mixed key.
+struct Pow2Mask : Modulo {
+  KOKKOS_FUNCTION static constexpr int capacity_for(int keys) {
+    return keys <= 0 ? 0 : static_cast<int>(Kokkos::bit_ceil(static_cast<unsigned>(keys)));
   }
 };
 

@@ -3,6 +3,7 @@
 #include <Keyfold/accumulator/Groups.hpp>
 #include <Keyfold/accumulator/HashOps.hpp>
 #include <Keyfold/accumulator/Insert.hpp>
+#include <Keyfold/accumulator/KeyArgument.hpp>
 #include <Keyfold/accumulator/MergeRules.hpp>
 #include <Keyfold/accumulator/detail/Extract.hpp>
 #include <Keyfold/accumulator/detail/KeySlots.hpp>
@@ -16,6 +17,17 @@
 
 namespace Keyfold {
 
+/// What a table holds beside its keys: data, or void. A hash, a rule or a sharing mode holds none.
+template <class T>
+concept AccumulatorValue = !std::is_empty_v<T>;
+
+/// A rule for the table's values. Where it has none, any will do that is not a hash or a sharing
+/// mode in the wrong place.
+template <class Merge, class Key, class Value>
+concept MergeRuleOfTable =
+    (std::is_void_v<Value> && !SharingMode<Merge> && !HashOpFor<Merge, Key>) ||
+    MergeRuleFor<Merge, Value>;
+
 /// Folds values by key in a table of fixed capacity, inside a kernel.
 ///
 /// It is a trivially copyable view: copies share one table, and the memory is the caller's.
@@ -24,9 +36,8 @@ namespace Keyfold {
 /// insert, find and size may run at the same time, as far as `Sharing` allows. A value is final
 /// only after a barrier. The functions that take a group are collective: all of the group call
 /// them, while nobody else uses the table, and they end with a barrier.
-template <AccumulatorKey Key, class Value, HashOpFor<Key> HashOp = Pow2Mask, class Merge = Sum,
-          SharingMode Sharing = Concurrent>
-  requires std::is_void_v<Value> || MergeRuleFor<Merge, Value>
+template <AccumulatorKey Key, AccumulatorValue Value, HashOpFor<Key> HashOp = Pow2Mask,
+          MergeRuleOfTable<Key, Value> Merge = Sum, SharingMode Sharing = Concurrent>
 class HashmapAccumulator {
   static constexpr bool has_values = !std::is_void_v<Value>;
   using Stored = std::conditional_t<has_values, Value, std::byte>;
@@ -59,7 +70,7 @@ class HashmapAccumulator {
   HashmapAccumulator() = default;
 
   /// A table in team or thread scratch, with room for at least `keys` keys. Call clear next.
-  template <class ExecutionSpace>
+  template <detail::OnKnownBackend ExecutionSpace>
   KOKKOS_FUNCTION HashmapAccumulator(const Kokkos::ScratchMemorySpace<ExecutionSpace>& scratch,
                                      int keys) {
     const int capacity = capacity_for(keys);
@@ -99,12 +110,12 @@ class HashmapAccumulator {
   }
 
   /// Stores `key` if it is new. Its value, if the table has values, starts as the identity.
-  KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key) const {
-    return slots_.insert(key, capacity());
+  KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(KeyArgument<Key> key) const {
+    return slots_.insert(key);
   }
 
   /// Stores `key` if it is new, and merges `value` into its value.
-  KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key, const Stored& value) const
+  KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(KeyArgument<Key> key, const Stored& value) const
     requires has_values
   {
     const InsertResult result = insert(key);
@@ -127,11 +138,13 @@ class HashmapAccumulator {
   }
 
   /// The slot of `key`, or no_slot.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int find(Key key) const {
-    return slots_.find(key, capacity());
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int find(KeyArgument<Key> key) const {
+    return slots_.find(key);
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION bool contains(Key key) const { return find(key) != no_slot; }
+  [[nodiscard]] KOKKOS_FUNCTION bool contains(KeyArgument<Key> key) const {
+    return find(key) != no_slot;
+  }
 
   /// The number of keys whose insert has returned. It never passes the capacity.
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return slots_.size(); }
@@ -148,8 +161,8 @@ class HashmapAccumulator {
   }
 
   /// Writes the entries, in no particular order, to the start of `keys` and `values`, and returns
-  /// their number. Each is a pointer or a contiguous View with room for size() items; `values`
-  /// may be left out.
+  /// their number. Each is a pointer or a contiguous View with room for size() items, apart from
+  /// the other and from the table; `values` may be left out.
   template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
   KOKKOS_FORCEINLINE_FUNCTION int extract(const G& group, const Keys& keys,
                                           const Values& values = {}) const {
@@ -157,6 +170,7 @@ class HashmapAccumulator {
     const int count = size();
     Key* key_out = detail::output(keys, count);
     Stored* value_out = detail::output(values, count);
+    detail::require_apart_from(*this, key_out, value_out, count);
     detail::pack(
         group, capacity(), slots_.used, [&](int slot) { return occupied(slot); },
         [&](int slot, int place) {
@@ -172,7 +186,7 @@ class HashmapAccumulator {
   template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
   KOKKOS_FORCEINLINE_FUNCTION int extract_sorted(const G& group, const Keys& keys,
                                                  const Values& values = {}) const {
-    return detail::extract_sorted(*this, group, keys, values);
+    return detail::extract_sorted(*this, group, keys, values, *this);
   }
 
   /// The table's keys and their probing, for structures built on it.

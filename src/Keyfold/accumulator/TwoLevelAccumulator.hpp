@@ -13,8 +13,8 @@ namespace Keyfold {
 ///
 /// It has HashmapAccumulator's functions and contract. Each key lives in one level, and the
 /// slots of the second level are numbered after those of the first.
-template <AccumulatorKey Key, class Value, HashOpFor<Key> HashOp = Pow2Mask, class Merge = Sum,
-          SharingMode Sharing = Concurrent>
+template <AccumulatorKey Key, AccumulatorValue Value, HashOpFor<Key> HashOp = Pow2Mask,
+          MergeRuleOfTable<Key, Value> Merge = Sum, SharingMode Sharing = Concurrent>
 class TwoLevelAccumulator {
   static constexpr bool has_values = !std::is_void_v<Value>;
   using Stored = std::conditional_t<has_values, Value, std::byte>;
@@ -30,6 +30,10 @@ class TwoLevelAccumulator {
     if (fast.capacity() > level_type::max_capacity - spill.capacity()) {
       Kokkos::abort("Keyfold::TwoLevelAccumulator: the capacities add up to more than 2^30");
     }
+    if (fast.used_size() == spill.used_size() || detail::lies_in(fast, detail::keys_of(spill)) ||
+        detail::lies_in(fast, detail::values_of(spill))) {
+      Kokkos::abort("Keyfold::TwoLevelAccumulator: the levels share memory");
+    }
   }
 
   template <Group G = OneThread>
@@ -40,8 +44,8 @@ class TwoLevelAccumulator {
 
   // A key's path is the start of its path in the first level, the second level, and last the
   // rest of the first. So spilling is quick, and yet `full` means that both levels are.
-  KOKKOS_FUNCTION InsertResult insert(Key key) const {
-    if (const auto near = fast_.slots().insert(key, near_probes());
+  KOKKOS_FUNCTION InsertResult insert(KeyArgument<Key> key) const {
+    if (const auto near = fast_.slots().insert(key, probes_before_spilling);
         near.status != InsertStatus::full) {
       return near;
     }
@@ -51,7 +55,7 @@ class TwoLevelAccumulator {
     return fast_.insert(key);
   }
 
-  KOKKOS_FUNCTION InsertResult insert(Key key, const Stored& value) const
+  KOKKOS_FUNCTION InsertResult insert(KeyArgument<Key> key, const Stored& value) const
     requires has_values
   {
     const InsertResult result = insert(key);
@@ -61,8 +65,8 @@ class TwoLevelAccumulator {
     return result;
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION int find(Key key) const {
-    if (const int slot = fast_.slots().find(key, near_probes()); slot != no_slot) {
+  [[nodiscard]] KOKKOS_FUNCTION int find(KeyArgument<Key> key) const {
+    if (const int slot = fast_.slots().find(key, probes_before_spilling); slot != no_slot) {
       return slot;
     }
     if (const int slot = spill_.find(key); slot != no_slot) {
@@ -71,7 +75,9 @@ class TwoLevelAccumulator {
     return fast_.find(key);
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION bool contains(Key key) const { return find(key) != no_slot; }
+  [[nodiscard]] KOKKOS_FUNCTION bool contains(KeyArgument<Key> key) const {
+    return find(key) != no_slot;
+  }
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return fast_.size() + spill_.size(); }
   [[nodiscard]] KOKKOS_FUNCTION int capacity() const {
     return fast_.capacity() + spill_.capacity();
@@ -97,6 +103,8 @@ class TwoLevelAccumulator {
     const int count = size();
     Key* key_out = detail::output(keys, count);
     Stored* value_out = detail::output(values, count);
+    detail::require_apart_from(fast_, key_out, value_out, count);
+    detail::require_apart_from(spill_, key_out, value_out, count);
     const int first = fast_.extract(group, key_out, value_out);
     spill_.extract(group, key_out + first, value_out == nullptr ? nullptr : value_out + first);
     return count;
@@ -105,16 +113,13 @@ class TwoLevelAccumulator {
   template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
   KOKKOS_FUNCTION int extract_sorted(const G& group, const Keys& keys,
                                      const Values& values = {}) const {
-    return detail::extract_sorted(*this, group, keys, values);
+    return detail::extract_sorted(*this, group, keys, values, fast_, spill_);
   }
 
  private:
   /// About as many probes of scratch as one of global memory costs.
   static constexpr int probes_before_spilling = 16;
-
-  [[nodiscard]] KOKKOS_FUNCTION int near_probes() const {
-    return Kokkos::min(int{probes_before_spilling}, fast_.capacity());
-  }
+  static_assert(probes_before_spilling <= detail::KeySlots<Key, HashOp, Sharing>::least_probes);
 
   [[nodiscard]] KOKKOS_FUNCTION const level_type& level(int slot) const {
     return slot < fast_.capacity() ? fast_ : spill_;

@@ -11,10 +11,37 @@
 // What operations ask of their instance and their Views.
 
 namespace Keyfold {
+namespace detail {
+
+/// Lanes, barriers and shared memory are written for each backend, and would be wrong on others.
+template <class Exec>
+struct Backend {
+  static constexpr bool supported =
+#if defined(KOKKOS_ENABLE_CUDA)
+      std::same_as<typename Exec::execution_space, Kokkos::Cuda> ||
+#elif defined(KOKKOS_ENABLE_HIP)
+      std::same_as<typename Exec::execution_space, Kokkos::HIP> ||
+#endif
+      std::same_as<typename Exec::memory_space, Kokkos::HostSpace>;
+  static_assert(supported,
+                "Keyfold runs on CUDA, HIP and the host's backends (Serial, OpenMP, Threads, HPX), "
+                "and not on SYCL or any other");
+};
+
+/// True, or a compile error that names the backends.
+template <class Exec>
+concept OnKnownBackend = sizeof(Backend<Exec>) > 0;
+
+}  // namespace detail
+
+/// The handle of a Kokkos team.
+template <class T>
+concept TeamHandle =
+    Kokkos::is_team_handle_v<T> && detail::OnKnownBackend<typename T::execution_space>;
 
 /// An execution space whose kernels can use `MemorySpace`.
 template <class Exec, class MemorySpace>
-concept ExecutionSpaceOver = Kokkos::is_execution_space_v<Exec> &&
+concept ExecutionSpaceOver = Kokkos::is_execution_space_v<Exec> && detail::OnKnownBackend<Exec> &&
                              bool{Kokkos::SpaceAccessibility<Exec, MemorySpace>::accessible};
 
 /// A View of any layout that kernels on `Exec` can read.

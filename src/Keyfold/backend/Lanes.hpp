@@ -237,4 +237,15 @@ struct Lanes {
   }
 };
 
+/// A barrier for the vector lanes of the calling thread, whatever their number. Kokkos has none.
+/// On CUDA it joins them at the end of a `single`; on HIP that is a bare branch.
+template <class Team>
+KOKKOS_FORCEINLINE_FUNCTION void join_vector_lanes([[maybe_unused]] const Team& team) {
+#ifdef KEYFOLD_COMPILING_HIP
+  Lanes<32>::barrier();  // which is for the whole wavefront, and waits for no other lane
+#else
+  Kokkos::single(Kokkos::PerThread(team), [] {});
+#endif
+}
+
 }  // namespace Keyfold::detail

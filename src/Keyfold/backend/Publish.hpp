@@ -14,9 +14,20 @@
 
 namespace Keyfold::detail {
 
+/// Before Volta, CUDA has no ordered loads, and one lane that retries can starve the rest of its
+/// warp. A template, so that only kernels that use a map are refused.
+template <class Dependent>
+KOKKOS_FORCEINLINE_FUNCTION void require_volta() {
+#if defined(KEYFOLD_COMPILING_CUDA) && __CUDA_ARCH__ < 700
+  static_assert(sizeof(Dependent) == 0,
+                "Keyfold: on CUDA, Map and Set need compute capability 7.0 (sm_70) or later");
+#endif
+}
+
 /// Reads a word, and with it all that its writer did before release_fence.
 template <std::unsigned_integral Word>
 KOKKOS_FORCEINLINE_FUNCTION Word load_acquire(const Word* word) {
+  require_volta<Word>();
 #if defined(KEYFOLD_COMPILING_CUDA)
   Word seen;
   if constexpr (sizeof(Word) == 4) {
@@ -41,12 +52,71 @@ KOKKOS_FORCEINLINE_FUNCTION void release_fence() {
 #endif
 }
 
+/// Orders the caller's reads so far ahead of all that it does later.
+KOKKOS_FORCEINLINE_FUNCTION void acquire_fence() {
+#if defined(KEYFOLD_COMPILING_CUDA)
+  release_fence();
+#else
+  Kokkos::load_fence();
+#endif
+}
+
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION void store_release(Word* word, Word value) {
+  release_fence();
+  relaxed_store(word, value);
+}
+
+/// Stores `desired` if `expected` is there, ahead of all that the caller does if it was. Of two
+/// threads that each stake a word and then call load_after_stake on the other's, at least one sees
+/// the other's stake.
+template <std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION bool stake(Word* word, Word expected, Word desired) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+  return compare_and_swap(word, expected, desired) == expected;
+#else
+#if defined(KEYFOLD_COMPILING_HIP)
+  const bool won = __hip_atomic_compare_exchange_strong(word, &expected, desired, __ATOMIC_SEQ_CST,
+                                                        __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#else
+  const bool won = __atomic_compare_exchange_n(word, &expected, desired, /*weak=*/false,
+                                               __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
+#endif
+  release_fence();
+  return won;
+#endif
+}
+
+/// With `Acquire`, it is a load_acquire too. On CUDA it is an atomic that changes nothing, which
+/// costs less than a fence: for two threads to miss each other, each one's stake would have to read
+/// a write that depends on the other's, and PTX allows no such cycle.
+template <bool Acquire, std::unsigned_integral Word>
+KOKKOS_FORCEINLINE_FUNCTION Word load_after_stake(Word* word) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+  Word seen;
+  if constexpr (sizeof(Word) == 8) {
+    static_assert(!Acquire);
+    asm volatile("atom.relaxed.gpu.or.b64 %0, [%1], 0;" : "=l"(seen) : "l"(word) : "memory");
+  } else if constexpr (Acquire) {
+    asm volatile("atom.acquire.gpu.or.b32 %0, [%1], 0;" : "=r"(seen) : "l"(word) : "memory");
+  } else {
+    asm volatile("atom.relaxed.gpu.or.b32 %0, [%1], 0;" : "=r"(seen) : "l"(word) : "memory");
+  }
+  return seen;
+#elif defined(KEYFOLD_COMPILING_HIP)
+  return __hip_atomic_load(word, __ATOMIC_SEQ_CST, __HIP_MEMORY_SCOPE_AGENT);
+#else
+  return __atomic_load_n(word, __ATOMIC_SEQ_CST);
+#endif
+}
+
 /// Calls `attempt()` until it returns true. An attempt may fail because another thread is in the
 /// middle of one, but must itself wait for nothing. Lanes that move in lockstep leave the loop
 /// together, so that the compiler cannot put the end of one lane's attempt behind another's
 /// retries.
 template <class Attempt>
 KOKKOS_FORCEINLINE_FUNCTION void retry(const Attempt& attempt) {
+  require_volta<Attempt>();
 #if defined(KEYFOLD_COMPILING_HIP)
   bool done = false;
   while (__ballot(!done) != 0) {
@@ -63,7 +133,7 @@ KOKKOS_FORCEINLINE_FUNCTION void retry(const Attempt& attempt) {
 /// into one. HIP's compiler does so by itself, and elsewhere each thread is alone.
 template <class Act>
 KOKKOS_FORCEINLINE_FUNCTION int together([[maybe_unused]] const void* subject, const Act& act) {
-#if defined(KEYFOLD_COMPILING_CUDA)
+#if defined(KEYFOLD_COMPILING_CUDA) && __CUDA_ARCH__ >= 700
   const unsigned lanes =
       __match_any_sync(__activemask(), reinterpret_cast<std::uintptr_t>(subject));
   unsigned lower = 0;

@@ -21,22 +21,29 @@ namespace Keyfold::detail {
                         " bytes of temporary memory");
 }
 
-/// Memory for the kernels of one call. Unlike a View, it is freed with no global fence: on a GPU
-/// in the order of the instance's stream, and on a CPU after a wait for the instance alone.
+/// Memory for the kernels of one call, which `free` releases once they are done with it. Unlike a
+/// View's destructor it has no global fence, except on HIP, and allocates nothing.
 template <class Exec>
 struct StreamAllocator {
-  static_assert(is_cpu<Exec>, "Keyfold supports the CUDA and HIP backends, and the host's");
   static constexpr std::align_val_t alignment{64};
 
   static void* allocate(const Exec&, std::size_t bytes) {
+    fence_label();
     void* memory = ::operator new(bytes, alignment, std::nothrow);
     if (memory == nullptr) refuse_temporary(bytes);
     return memory;
   }
 
   static void free(const Exec& exec, void* memory) {
-    exec.fence("Keyfold::temporary::free");
+    exec.fence(fence_label());
     ::operator delete(memory, alignment);
+  }
+
+ private:
+  /// Made by the first allocation, since a destructor must not throw.
+  static const std::string& fence_label() {
+    static const std::string label = "Keyfold::temporary::free";
+    return label;
   }
 };
 
@@ -63,6 +70,20 @@ inline KEYFOLD_GPU(Stream_t) stream_of(const Gpu& exec) {
   return exec.KEYFOLD_GPU(_stream)();
 }
 
+inline void check_allocation(KEYFOLD_GPU(Error_t) status, std::size_t bytes) {
+  if (status == KEYFOLD_GPU(ErrorMemoryAllocation)) {
+    static_cast<void>(KEYFOLD_GPU(GetLastError)());  // or the next launch would report it
+    refuse_temporary(bytes);
+  }
+  check_gpu(status);
+}
+
+#endif
+
+// An error in either `free` comes from an earlier kernel, and the next fence reports it.
+#if defined(KOKKOS_ENABLE_CUDA)
+
+/// In the order of the instance's stream.
 template <>
 struct StreamAllocator<Gpu> {
   /// What a device's pool keeps between calls: enough for a scan of 2^32 items. The default pool
@@ -72,44 +93,53 @@ struct StreamAllocator<Gpu> {
   static void* allocate(const Gpu& exec, std::size_t bytes) {
     const auto stream = stream_of(exec);
     void* memory = nullptr;
-    const auto status =
-        KEYFOLD_GPU(MallocFromPoolAsync)(&memory, bytes, pool(exec.KEYFOLD_GPU(_device)()), stream);
-    if (status == KEYFOLD_GPU(ErrorMemoryAllocation)) {
-      static_cast<void>(KEYFOLD_GPU(GetLastError)());  // or the next launch would report it
-      refuse_temporary(bytes);
-    }
-    check_gpu(status);
+    check_allocation(cudaMallocFromPoolAsync(&memory, bytes, pool(exec.cuda_device()), stream),
+                     bytes);
     return memory;
   }
 
-  /// An error here comes from an earlier kernel, and the next fence reports it.
   static void free(const Gpu& exec, void* memory) {
-    static_cast<void>(KEYFOLD_GPU(FreeAsync)(memory, exec.KEYFOLD_GPU(_stream)()));
+    static_cast<void>(cudaFreeAsync(memory, exec.cuda_stream()));
   }
 
  private:
-  using Pool = KEYFOLD_GPU(MemPool_t);
-
-  static Pool pool(int device) {
+  static cudaMemPool_t pool(int device) {
     static std::mutex mutex;
-    static std::map<int, Pool> pools;
+    static std::map<int, cudaMemPool_t> pools;
     const std::scoped_lock lock(mutex);
     if (const auto known = pools.find(device); known != pools.end()) return known->second;
-    KEYFOLD_GPU(MemPoolProps) properties{};
-    properties.allocType = KEYFOLD_GPU(MemAllocationTypePinned);
-    properties.location.type = KEYFOLD_GPU(MemLocationTypeDevice);
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
     properties.location.id = device;
-    Pool made = nullptr;
-    check_gpu(KEYFOLD_GPU(MemPoolCreate)(&made, &properties));
-    at_finalize([made] { static_cast<void>(KEYFOLD_GPU(MemPoolDestroy)(made)); });
+    cudaMemPool_t made = nullptr;
+    check_gpu(cudaMemPoolCreate(&made, &properties));
+    at_finalize([made] { static_cast<void>(cudaMemPoolDestroy(made)); });
     std::uint64_t kept = kept_bytes;
-    check_gpu(
-        KEYFOLD_GPU(MemPoolSetAttribute)(made, KEYFOLD_GPU(MemPoolAttrReleaseThreshold), &kept));
+    check_gpu(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept));
     return pools[device] = made;
   }
 };
 
-#undef KEYFOLD_GPU
+#elif defined(KOKKOS_ENABLE_HIP)
+
+/// Plain allocations, since ROCm's stream-ordered ones are unreliable: Kokkos has turned its own
+/// off. hipFree waits for the device.
+template <>
+struct StreamAllocator<Gpu> {
+  static void* allocate(const Gpu& exec, std::size_t bytes) {
+    check_gpu(hipSetDevice(exec.hip_device()));
+    void* memory = nullptr;
+    check_allocation(hipMalloc(&memory, bytes), bytes);
+    return memory;
+  }
+
+  static void free(const Gpu& exec, void* memory) {
+    static_cast<void>(hipStreamSynchronize(exec.hip_stream()));
+    static_cast<void>(hipFree(memory));
+  }
+};
+
 #endif
 
 /// `count` uninitialised items from StreamAllocator.

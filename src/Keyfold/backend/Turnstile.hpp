@@ -8,16 +8,11 @@
 #include <memory>
 #include <mutex>
 #include <type_traits>
+#include <utility>
 
 namespace Keyfold::detail {
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-
-#ifdef KOKKOS_ENABLE_CUDA
-#define KEYFOLD_GPU(name) cuda##name
-#else
-#define KEYFOLD_GPU(name) hip##name
-#endif
 
 /// Marks the end of some work on one GPU instance, for another to start after. The host waits for
 /// neither, and the first instance need not outlive its work.
@@ -49,12 +44,11 @@ class LastUse {
   KEYFOLD_GPU(Stream_t) stream_ = nullptr;
 };
 
-#undef KEYFOLD_GPU
 #else
 
 /// A CPU's work is done when its call returns.
 struct LastUse {
-  static void mark() {}
+  void mark() {}
 };
 
 #endif
@@ -93,9 +87,9 @@ class Turnstile {
   Turnstile() = default;
   Turnstile(const Turnstile&) = delete;
   Turnstile& operator=(const Turnstile&) = delete;
-  Turnstile(Turnstile&& other) noexcept : last_use_(std::move(other.last_use_)) {}
+  Turnstile(Turnstile&& other) noexcept : last_use_(std::exchange(other.last_use_, {})) {}
   Turnstile& operator=(Turnstile&& other) noexcept {
-    last_use_ = std::move(other.last_use_);
+    last_use_ = std::exchange(other.last_use_, {});
     return *this;
   }
   ~Turnstile() = default;

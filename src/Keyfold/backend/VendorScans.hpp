@@ -18,7 +18,6 @@
 #elif defined(KOKKOS_ENABLE_HIP) && __has_include(<rocprim/device/device_scan_by_key.hpp>)
 #define KEYFOLD_HAVE_ROCPRIM
 #include <rocprim/device/device_reduce_by_key.hpp>
-#include <rocprim/device/device_scan.hpp>
 #include <rocprim/device/device_scan_by_key.hpp>
 #endif
 
@@ -49,16 +48,6 @@ struct VendorScans<Gpu> {
   static constexpr bool in_place = false;
 #endif
   static constexpr std::int64_t most_items = std::numeric_limits<Count>::max();
-
-  static void inclusive(const Gpu& exec, Count n, auto in, auto out, auto op) {
-    run(exec, [&](void* memory, std::size_t& bytes, auto stream) {
-#ifdef KEYFOLD_HAVE_CUB
-      return cub::DeviceScan::InclusiveScan(memory, bytes, in, out, op, n, stream);
-#else
-      return rocprim::inclusive_scan(memory, bytes, in, out, n, op, stream);
-#endif
-    });
-  }
 
   static void inclusive_by_key(const Gpu& exec, Count n, auto keys, auto values, auto out,
                                auto equal, auto op) {

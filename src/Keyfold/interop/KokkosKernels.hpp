@@ -2,6 +2,7 @@
 
 // Kokkos Kernels' SpGEMM calls, with its argument lists. docs/kokkos-kernels.md is the guide.
 
+#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/interop/KokkosKernelsHandle.hpp>
 #include <Keyfold/interop/KokkosKernelsMatrix.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/spgemm/Jacobi.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>
 

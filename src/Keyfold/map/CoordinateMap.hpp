@@ -2,8 +2,10 @@
 
 #include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/backend/Arguments.hpp>
+#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/map/CapacityError.hpp>
 #include <Keyfold/map/CoordinateMapRef.hpp>
+#include <Keyfold/map/KeyOps.hpp>
 #include <Keyfold/map/detail/CoordinateQueries.hpp>
 #include <Keyfold/map/detail/CoordinateStore.hpp>
 
@@ -38,9 +40,10 @@ struct NeighbourMap {
 /// slot, and never changes. The map grows past its capacity when it must.
 ///
 /// Points come as the rows of a View. Each call runs on the instance that it is given, and waits
-/// for it only if it says so. A call that is not const must not overlap with any other use.
+/// for it only if it says so. A call that is not const must not overlap with any other use. A move
+/// leaves an empty map of capacity zero.
 template <std::signed_integral Coordinate = int,
-          class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
+          KokkosMemorySpace MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class CoordinateMap {
  public:
   using coordinate_type = Coordinate;
@@ -62,9 +65,9 @@ class CoordinateMap {
   ~CoordinateMap() = default;
 
   [[nodiscard]] ref_type ref() const { return ref_type(store_.table()); }
-  [[nodiscard]] int size() const { return store_.table().size; }
+  [[nodiscard]] int size() const { return store_.size(); }
   [[nodiscard]] int capacity() const { return store_.capacity(); }
-  [[nodiscard]] int dimension() const { return store_.table().dimension; }
+  [[nodiscard]] int dimension() const { return store_.dimension(); }
 
   /// The point in each slot, as a View of the map's own memory that serves until the next change.
   [[nodiscard]] auto coordinates() const { return store_.points(); }
@@ -82,6 +85,10 @@ class CoordinateMap {
     constexpr const char* label = "Keyfold::CoordinateMap::insert";
     require_rows(label, rows, slots);
     detail::require_items(label, "inserted", inserted.size(), rows.extent(0));
+    const detail::Written flags(label, "inserted", inserted, rows.extent(0));
+    flags.apart_from("rows", rows);
+    flags.apart_from("slots", slots);
+    detail::Written(label, "slots", slots, rows.extent(0)).apart_from("rows", rows);
     store_.insert(exec, rows, inserted, slots);
   }
 
@@ -91,6 +98,8 @@ class CoordinateMap {
             IndexView<Exec> Unique, IndexView<Exec> Inverse>
   int renumber(const Exec& exec, const Rows& rows, const Unique& unique, const Inverse& inverse) {
     detail::require_items(renumbering, "unique", unique.size(), rows.extent(0));
+    // It may lie over the rows, since it is written last.
+    detail::Written(renumbering, "unique", unique, rows.extent(0)).apart_from("inverse", inverse);
     return renumber_into(exec, rows, inverse, [&](int) { return unique; });
   }
 
@@ -109,6 +118,7 @@ class CoordinateMap {
   void find(const Exec& exec, const Rows& rows, const Slots& slots) const {
     constexpr const char* label = "Keyfold::CoordinateMap::find";
     require_rows(label, rows, slots);
+    detail::Written(label, "slots", slots, rows.extent(0)).in_place_of_or_apart_from("rows", rows);
     detail::for_each_key(label, exec, rows.extent(0),
                          detail::FindRows<Coordinate, Rows, Slots>{{store_.table(), rows}, slots});
   }
@@ -123,6 +133,9 @@ class CoordinateMap {
     require_rows(label, rows, slots);
     require_dimension(label, offsets);
     detail::require_items(label, "a row of the output", slots.extent(1), offsets.extent(0));
+    const detail::Written written(label, "slots", slots, rows.extent(0));
+    written.apart_from("rows", rows);
+    written.apart_from("offsets", offsets, offsets.extent(0));
     detail::for_each_key(label, exec, rows.extent(0) * offsets.extent(0),
                          detail::FindNeighbours<Coordinate, Rows, Offsets, Slots>{
                              {store_.table(), rows}, offsets, slots});
@@ -194,6 +207,7 @@ class CoordinateMap {
   int renumber_into(const Exec& exec, const Rows& rows, const Inverse& inverse,
                     const MakeUnique& make_unique) {
     require_rows(renumbering, rows, inverse);
+    detail::Written(renumbering, "inverse", inverse, rows.extent(0)).apart_from("rows", rows);
     const int before = size();
     const detail::Selection repeats = store_.insert(exec, rows, detail::NoView{}, inverse);
     auto unique = make_unique(size() - before);

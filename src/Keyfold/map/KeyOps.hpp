@@ -24,9 +24,20 @@ concept HashFor = std::is_trivially_copyable_v<Hash> && requires(const Hash hash
   { hash(key) } -> std::integral;
 };
 
+/// It answers with a truth value. A functor that answers with a key merges, and does not compare.
 template <class Equal, class Key>
 concept EqualityFor =
-    std::is_trivially_copyable_v<Equal> && std::predicate<const Equal, const Key&, const Key&>;
+    std::is_trivially_copyable_v<Equal> && std::predicate<const Equal, const Key&, const Key&> &&
+    (std::same_as<Key, bool> ||
+     !std::same_as<std::remove_cvref_t<std::invoke_result_t<const Equal, const Key&, const Key&>>,
+                   Key>);
+
+template <class T>
+concept KokkosMemorySpace = Kokkos::is_memory_space_v<T>;
+
+/// What a map holds for each key, or void. A Kokkos space there was meant for a Set.
+template <class T>
+concept MapValue = std::is_void_v<T> || (TriviallyCopyable<T> && !Kokkos::is_space<T>::value);
 
 struct BytewiseHash {
   template <ComparableAsBytes Key>

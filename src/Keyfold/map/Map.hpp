@@ -1,11 +1,13 @@
 #pragma once
 
 #include <Keyfold/backend/Arguments.hpp>
+#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/backend/Mailbox.hpp>
 #include <Keyfold/map/CapacityError.hpp>
 #include <Keyfold/map/KeyOps.hpp>
 #include <Keyfold/map/MapRef.hpp>
 #include <Keyfold/map/detail/Chunks.hpp>
+#include <Keyfold/map/detail/EmptiedByMove.hpp>
 #include <Keyfold/map/detail/KeyKernels.hpp>
 #include <Keyfold/map/detail/Selection.hpp>
 #include <Keyfold/map/detail/SlotKernels.hpp>
@@ -30,11 +32,11 @@ concept OptionalResults = std::same_as<V, detail::NoView> || OutputViewOf<V, Exe
 /// hands kernels a MapRef.
 ///
 /// Each call runs on the instance that it is given, and waits for it only if it says so. A call
-/// that is not const must not overlap with any other use of the map.
-template <TriviallyCopyable Key, class Value,
-          class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space,
+/// that is not const must not overlap with any other use of the map. A move leaves an empty map of
+/// capacity zero.
+template <TriviallyCopyable Key, MapValue Value,
+          KokkosMemorySpace MemorySpace = Kokkos::DefaultExecutionSpace::memory_space,
           HashFor<Key> Hash = BytewiseHash, EqualityFor<Key> Equal = DefaultEqual<Key, Hash>>
-  requires std::is_void_v<Value> || TriviallyCopyable<Value>
 class Map {
  public:
   using key_type = Key;
@@ -149,8 +151,9 @@ class Map {
     Map next(exec, new_capacity, table().hasher, table().equal);
     list_slots(exec);
     next.template launch_insert<void>(
-        label, exec, count, detail::ListedKeys<Table>{table(), listed_.data()},
-        detail::ListedValues<Table>{table().cells, listed_.data()}, NoView{}, /*refused=*/nullptr);
+        label, exec, count, detail::ListedKeys<Table>{table(), lists_.slots.data()},
+        detail::ListedValues<Table>{table().cells, lists_.slots.data()}, NoView{},
+        /*refused=*/nullptr);
     exec.fence(label);
     *this = std::move(next);
   }
@@ -168,26 +171,28 @@ class Map {
   template <ExecutionSpaceOver<MemorySpace> Exec>
   [[nodiscard]] entries_type entries(const Exec& exec) {
     const detail::Selection live = list_slots(exec);
-    return {ref(), listed_.data(), &live.words[live.last()].before};
+    return {ref(), lists_.slots.data(), &live.words[live.last()].before};
   }
 
   /// Copies the entries to the start of `keys` and, if given, `values`, and returns their number.
   /// Waits for the instance to learn that, but not for the copy.
   template <ExecutionSpaceOver<MemorySpace> Exec, OutputViewOf<Exec, Key> Keys,
             class Values = NoView>
-    requires std::same_as<Values, NoView> || OutputViewOf<Values, Exec, Value>
+    requires ConvertsWithoutNarrowingTo<Key, typename Keys::value_type> &&
+             (std::same_as<Values, NoView> || OutputViewOf<Values, Exec, Value>)
   int extract(const Exec& exec, const Keys& keys, const Values& values = {}) {
     constexpr const char* label = "Keyfold::Map::extract";
     const int count = size(exec);
     detail::require_items(label, "keys", keys.size(), count);
     require_optional(label, "values", values, count);
+    detail::Written(label, "values", values, count).apart_from("keys", keys);
     detail::for_each_chosen(label, exec, select_live(exec),
                             detail::CopyEntry<Table, Keys, Values>{table(), keys, values});
     return count;
   }
 
  private:
-  [[nodiscard]] const Table& table() const { return memory_.table(); }
+  [[nodiscard]] Table table() const { return memory_.table(); }
 
   template <class View>
   static void require_optional(const char* label, const char* name, const View& view,
@@ -208,6 +213,9 @@ class Map {
              const Results& results) {
     require_optional(label, "values", values, keys.size());
     require_optional(label, "results", results, keys.size());
+    const detail::Written written(label, "results", results, keys.size());
+    written.in_place_of_or_apart_from("keys", keys);
+    written.in_place_of_or_apart_from("values", values);
     auto* refused = detail::mailbox<unsigned, Exec>();
     *refused = 0;
     launch_insert<Merge>(label, exec, keys.size(), keys, values, results, refused);
@@ -224,28 +232,34 @@ class Map {
   void ask(const char* label, const Exec& exec, const Keys& keys, const Out& out,
            const Answer& answer) const {
     detail::require_items(label, "the output", out.size(), keys.size());
+    detail::Written(label, "the output", out, keys.size()).in_place_of_or_apart_from("keys", keys);
     detail::for_each_key(label, exec, keys.size(),
                          detail::FindKeys<Table, Keys, Out, Answer>{{table(), keys}, out, answer});
   }
 
   template <class Exec>
   detail::Selection select_live(const Exec& exec) {
-    return live_.where(exec, slot_count(), detail::IsLive<Table>{table()});
+    return lists_.live.where(exec, slot_count(), detail::IsLive<Table>{table()});
   }
 
   template <class Exec>
   detail::Selection list_slots(const Exec& exec) {
-    if (!listed_.is_allocated()) {
-      listed_ = detail::allocate<int, MemorySpace>(exec, "Keyfold::Map::entries", capacity());
+    if (!lists_.slots.is_allocated()) {
+      lists_.slots = detail::allocate<int, MemorySpace>(exec, "Keyfold::Map::entries", capacity());
     }
     const detail::Selection live = select_live(exec);
-    detail::for_each_chosen("Keyfold::Map::entries", exec, live, detail::ListSlot{listed_.data()});
+    detail::for_each_chosen("Keyfold::Map::entries", exec, live,
+                            detail::ListSlot{lists_.slots.data()});
     return live;
   }
 
+  struct Lists {
+    detail::SelectionBuffer<MemorySpace> live;
+    Kokkos::View<int*, MemorySpace> slots;
+  };
+
   detail::TableMemory<Table, MemorySpace> memory_;
-  detail::SelectionBuffer<MemorySpace> live_;
-  Kokkos::View<int*, MemorySpace> listed_;
+  detail::EmptiedByMove<Lists> lists_;
 };
 
 /// A Map of keys alone.

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <Keyfold/accumulator/Insert.hpp>
+#include <Keyfold/accumulator/KeyArgument.hpp>
 #include <Keyfold/accumulator/MergeRules.hpp>
 #include <Keyfold/map/KeyOps.hpp>
+#include <Keyfold/map/detail/Erasing.hpp>
+#include <Keyfold/map/detail/Inserting.hpp>
 #include <Keyfold/map/detail/Table.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -14,20 +17,22 @@ namespace Keyfold {
 
 /// A stateless, associative and commutative `Merge{}(x, y)`: a merge rule that needs no identity.
 template <class Merge, class Value>
-concept MergeFor = std::default_initializable<Merge> && requires(Merge merge, Value value) {
-  { merge(value, value) } -> std::convertible_to<Value>;
-};
+concept MergeFor = std::is_empty_v<Merge> && std::default_initializable<Merge> &&
+                   requires(Merge merge, Value value) {
+                     { merge(value, value) } -> std::convertible_to<Value>;
+                   };
 
 /// A Map or Set as kernels see it. It is trivially copyable, and serves until its owner is
 /// rehashed or destroyed.
 ///
-/// Any number of threads may call any of these at once, with one exception: erase must not run at
-/// the same time as insert or insert_or_merge. Whoever finds a key also sees the value that it was
-/// inserted with. A key keeps its slot until it is erased.
-template <class Key, class Value, class Hash = BytewiseHash, class Equal = DefaultEqual<Key, Hash>>
+/// Any number of threads may call any of these at once. Whoever finds a key also sees the value
+/// that it was inserted with. A key keeps its slot until it is erased, and another may then take
+/// it.
+template <TriviallyCopyable Key, MapValue Value, HashFor<Key> Hash = BytewiseHash,
+          EqualityFor<Key> Equal = DefaultEqual<Key, Hash>>
 class MapRef {
   static constexpr bool has_values = !std::is_void_v<Value>;
-  static constexpr auto others = detail::Others::use_values;
+  static constexpr auto others = detail::Others::do_anything;
 
  public:
   using key_type = Key;
@@ -39,38 +44,34 @@ class MapRef {
   explicit MapRef(const table_type& table) : table_(table) {}
 
   /// Stores `key` if it is new, with `item`. A key that is there keeps its value.
-  KOKKOS_FUNCTION InsertResult insert(const Key& key, const stored_type& item = {}) const {
-    return table_.template insert<others>(key, table_.hash(key), item, /*prepaid=*/false);
+  KOKKOS_FUNCTION InsertResult insert(KeyArgument<Key> key, const stored_type& item = {}) const {
+    return offer<void>(key, item);
   }
 
   /// Stores `key` with `item` if it is new, and otherwise merges `item` into its value.
   template <MergeFor<stored_type> Merge = Sum>
-  KOKKOS_FUNCTION InsertResult insert_or_merge(const Key& key, const stored_type& item,
+  KOKKOS_FUNCTION InsertResult insert_or_merge(KeyArgument<Key> key, const stored_type& item,
                                                Merge = {}) const
     requires has_values
   {
-    const InsertResult result = insert(key, item);
-    if (result.status == InsertStatus::merged) {
-      detail::merge_globally<Merge>(&value(result.slot), item);
-    }
-    return result;
+    return offer<Merge>(key, item);
   }
 
   /// The slot of `key`, or no_slot.
-  [[nodiscard]] KOKKOS_FUNCTION int find(const Key& key) const {
+  [[nodiscard]] KOKKOS_FUNCTION int find(KeyArgument<Key> key) const {
     return table_.template find<others>(key, table_.hash(key));
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION bool contains(const Key& key) const { return find(key) != no_slot; }
-
-  /// Whether this call removed `key`. Of all who erase one key, exactly one is told so.
-  KOKKOS_FUNCTION bool erase(const Key& key) const {  // NOLINT(modernize-use-nodiscard)
-    const bool erased = table_.erase(key, table_.hash(key));
-    if (erased) table_.occupancy.refund_one();
-    return erased;
+  [[nodiscard]] KOKKOS_FUNCTION bool contains(KeyArgument<Key> key) const {
+    return find(key) != no_slot;
   }
 
-  /// The number of keys. Inserts and erasures that have not returned may or may not count.
+  /// Whether this call removed `key`. Of all who erase one key, exactly one is told so.
+  KOKKOS_FUNCTION bool erase(KeyArgument<Key> key) const {  // NOLINT(modernize-use-nodiscard)
+    return detail::Erasure<others, table_type>(table_).run(key, table_.hash(key));
+  }
+
+  /// The number of keys. Inserts and erasures that overlap this call may or may not count.
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return table_.occupancy.size(); }
 
   [[nodiscard]] KOKKOS_FUNCTION int capacity() const { return table_.occupancy.capacity; }
@@ -95,6 +96,12 @@ class MapRef {
   }
 
  private:
+  template <class Merge>
+  KOKKOS_FORCEINLINE_FUNCTION InsertResult offer(const Key& key, const stored_type& item) const {
+    return detail::Insertion<others, table_type>(table_, key, table_.hash(key))
+        .template run<Merge>(item, /*prepaid=*/false);
+  }
+
   table_type table_;
 };
 

@@ -20,9 +20,6 @@ concept TeamInput = Kokkos::is_view_v<V> && (int{V::rank} == 1);
 template <class V>
 concept TeamOutput = TeamInput<V> && !std::is_const_v<typename V::value_type>;
 
-template <class T>
-concept TeamHandle = Kokkos::is_team_handle_v<T>;
-
 /// Whether a key continues the run of the key before it. It must return bool, so that an operator
 /// passed in its place is refused.
 template <class Equal, class Keys>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/EqualTo.hpp>
+#include <Keyfold/accumulator/KeyArgument.hpp>
 #include <Keyfold/accumulator/MergeRules.hpp>
 #include <Keyfold/scan/Concepts.hpp>
 #include <Keyfold/scan/detail/InTeam.hpp>
@@ -12,9 +13,9 @@
 
 // Each function folds the values of each run of equal neighbouring keys, from left to right.
 //
-// Given an execution space instance, it runs there, and its outputs may overlap its inputs. Given a
-// team, it is collective, with a barrier at each end; a scan's output may then be the keys or the
-// values, but any other overlap aborts.
+// Given an execution space instance, it runs there, and its outputs may overlap its inputs, though
+// not each other. Given a team, it is collective, with a barrier at each end; a scan's output may
+// then be the keys or the values, but any other overlap aborts.
 
 namespace Keyfold {
 
@@ -62,6 +63,8 @@ KOKKOS_FUNCTION void exclusive_scan_by_key(const Team& team, const Keys& keys, c
 template <class Exec, InputView<Exec> Keys, InputView<Exec> Values, OutputView<Exec> KeysOut,
           OutputView<Exec> ValuesOut, RunEqualityFor<Keys> Equal = EqualTo,
           OperatorOn<detail::FoldOf<Values, ValuesOut>> Op = Sum>
+  requires ConvertsWithoutNarrowingTo<typename Keys::non_const_value_type,
+                                      typename KeysOut::value_type>
 std::size_t reduce_by_key(const Exec& exec, const Keys& keys, const Values& values,
                           const KeysOut& keys_out, const ValuesOut& values_out,
                           const Equal& equal = {}, const Op& op = {}) {
@@ -72,6 +75,8 @@ std::size_t reduce_by_key(const Exec& exec, const Keys& keys, const Values& valu
 template <TeamHandle Team, TeamInput Keys, TeamInput Values, TeamOutput KeysOut,
           TeamOutput ValuesOut, RunEqualityFor<Keys> Equal = EqualTo,
           OperatorOn<detail::FoldOf<Values, ValuesOut>> Op = Sum>
+  requires ConvertsWithoutNarrowingTo<typename Keys::non_const_value_type,
+                                      typename KeysOut::value_type>
 [[nodiscard]] KOKKOS_FUNCTION std::size_t reduce_by_key(
     const Team& team, const Keys& keys, const Values& values, const KeysOut& keys_out,
     const ValuesOut& values_out, const Equal& equal = {}, const Op& op = {}) {

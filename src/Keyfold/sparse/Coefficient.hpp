@@ -14,14 +14,14 @@ namespace detail {
 template <class Value>
 class ExactInteger {
   using Limits = std::numeric_limits<Value>;
+  using Signed = std::make_signed_t<std::conditional_t<std::same_as<Value, bool>, char, Value>>;
 
  public:
   template <std::convertible_to<long double> Number>
   ExactInteger(const Number& number) {  // NOLINT(*-explicit-*): it stands in for a number
     const auto exact = static_cast<long double>(number);
     // Unsigned integers wrap around, so a negative coefficient subtracts.
-    constexpr auto lowest = -static_cast<long double>(Limits::max() / (Limits::is_signed ? 1 : 2)) -
-                            (Limits::is_signed ? 1 : 0);
+    constexpr long double lowest = std::numeric_limits<Signed>::min();
     if (exact != std::trunc(exact) || exact < lowest || exact > Limits::max()) {
       throw std::invalid_argument("Keyfold: the coefficient " + std::to_string(exact) +
                                   " does not fit the matrices' values, which are integers");

@@ -89,10 +89,13 @@ template <class Semiring = PlusTimes, class ExecutionSpace, SparseMatrix Left, S
 Left spgemm(const ExecutionSpace& /*exec*/, const Left& A, const Right& /*B*/,
             const auto&... /*rest*/) {
   static_assert(std::same_as<Left, Right>, "Keyfold::spgemm: the operands must have one type");
-  static_assert(bool{ExecutionSpaceFor<ExecutionSpace, Left>},
+  // Named, or the compiler would go on to explain each concept at length.
+  constexpr bool reaches = ExecutionSpaceFor<ExecutionSpace, Left>;
+  constexpr bool is_semiring = SemiringFor<Semiring, typename Left::value_type>;
+  static_assert(reaches,
                 "Keyfold::spgemm: the first argument must be an execution space instance that can "
                 "reach the matrices' memory");
-  static_assert(bool{SemiringFor<Semiring, typename Left::value_type>},
+  static_assert(is_semiring,
                 "Keyfold::spgemm: a semiring needs a static multiply(a, b), and a merge rule Add "
                 "that takes the matrices' values");
   return A;

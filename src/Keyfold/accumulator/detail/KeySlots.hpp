@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Keyfold/accumulator/Insert.hpp>
-#include <Keyfold/accumulator/detail/Probing.hpp>
+#include <Keyfold/accumulator/detail/Path.hpp>
 #include <Keyfold/backend/Atomics.hpp>
 #include <Keyfold/backend/cpu/Bucket.hpp>
 
@@ -13,16 +13,18 @@
 namespace Keyfold::detail {
 
 /// An array of keys under open addressing. A slot goes from empty to its key in one step and
-/// stays so. All who seek a key visit the same slots in the same order, and so agree on its slot.
+/// stays so. All who seek a key visit the same slots in the same order, and so agree on its slot:
+/// those of its Path for a while, and then every slot in turn.
 template <class Key, class HashOp, class Sharing>
 struct KeySlots {
   static constexpr Key empty = std::numeric_limits<Key>::max();
 
-  /// On a CPU, one thread's paths start with a whole bucket.
+  /// On a CPU, one thread tries the whole bucket of each slot on its path.
   static constexpr bool has_buckets =
       std::same_as<Sharing, Sequential> && sizeof(Key) == 4 && cpu::bucket_size > 1;
 
-  static constexpr bool has_stride = !has_buckets && requires(Key key) { HashOp::stride(key, 1); };
+  /// A key tries at least this many slots of its path.
+  static constexpr int least_probes = 32;
 
   Key* keys = nullptr;
   int* used = nullptr;
@@ -32,62 +34,65 @@ struct KeySlots {
   /// The key is not `empty`. Unless `Bounded`, the caller knows that there is room.
   template <bool Bounded = true>
   KOKKOS_FORCEINLINE_FUNCTION InsertResult claim(Key key, int probes) const {
-    int slot = home(key);
     if constexpr (has_buckets) {
-      KOKKOS_IF_ON_HOST((if (InsertResult result; claim_by_buckets<Bounded>(
-                                 key, slot, probes, result)) [[likely]] { return result; }))
+      KOKKOS_IF_ON_HOST((return claim_by_buckets<Bounded>(key, probes);))
     }
-    Key seen = visit(slot, key);
+    Path<Key, HashOp> path(key, capacity);
+    Key seen = visit(path.slot(), key);
     // New and known keys take one path, as a branch between them would diverge or be mispredicted.
     KEYFOLD_DO_NOT_UNROLL
     while (!ends_search(seen, key)) {
       if (Bounded && --probes == 0) {
         return {InsertStatus::full, no_slot};
       }
-      slot = next(slot, key);
-      seen = visit(slot, key);
+      path.advance();
+      seen = visit(path.slot(), key);
     }
-    if constexpr (std::same_as<Sharing, Sequential>) {
-      keys[slot] = key;
-      *used += seen == empty ? 1 : 0;
-    } else if (seen == empty) {
-      relaxed_add(used, 1);
-    }
-    return {seen == empty ? InsertStatus::inserted : InsertStatus::merged, slot};
+    return settle(path.slot(), key, seen);
   }
 
-  /// As claim, for any key and any number of probes.
+  /// As claim, for any key and any capacity.
   KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key, int probes) const {
-    if (key == empty || probes == 0) [[unlikely]] {
+    if (key == empty || capacity == 0) [[unlikely]] {
       return {key == empty ? InsertStatus::reserved_key : InsertStatus::full, no_slot};
     }
     return claim(key, probes);
   }
 
-  /// The slot of `key` among the first `probes` of its path, or no_slot.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int find(Key key, int probes) const {
-    int slot = probes > 0 ? home(key) : 0;
-    KEYFOLD_DO_NOT_UNROLL
-    for (; probes > 0; --probes, slot = next(slot, key)) {
-      const Key seen = read(slot);
-      if (seen == empty) {
-        break;
-      }
-      if (seen == key) {
-        return slot;
-      }
+  /// As that, anywhere in the table.
+  KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key) const {
+    const InsertResult result = insert(key, probes_before_sweep());
+    if (result.status == InsertStatus::full) [[unlikely]] {
+      return claim_among(key, 0, capacity);
     }
-    return no_slot;
+    return result;
   }
 
-  /// The slot of a key that is known to be there.
+  /// The slot of `key` among the first `probes` of its path, or no_slot.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int find(Key key, int probes) const {
+    return search(key, probes, [] { return no_slot; });
+  }
+
+  /// The slot of `key` anywhere in the table, or no_slot.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int find(Key key) const {
+    return search(key, probes_before_sweep(), [&] {
+      KEYFOLD_DO_NOT_UNROLL
+      for (int slot = 0; slot < capacity && key != empty; ++slot) {
+        if (read(slot) == key) return slot;
+      }
+      return no_slot;
+    });
+  }
+
+  /// The slot of a key that claim has put there.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int slot_of(Key key) const {
-    int slot = home(key);
+    static_assert(!has_buckets);
+    Path<Key, HashOp> path(key, capacity);
     KEYFOLD_DO_NOT_UNROLL
-    while (keys[slot] != key) {
-      slot = next(slot, key);
+    while (keys[path.slot()] != key) {
+      path.advance();
     }
-    return slot;
+    return path.slot();
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Key read(int slot) const { return load(keys + slot); }
@@ -103,26 +108,64 @@ struct KeySlots {
     }
   }
 
-  /// Goes on from `slot` while there are whole buckets, and says whether one of them had room.
-  template <bool Bounded>
-  KEYFOLD_ALWAYS_INLINE bool claim_by_buckets(Key key, int& slot, int& probes,
-                                              InsertResult& result) const {
-    constexpr int size = cpu::bucket_size;
-    while (slot < (!Bounded || probes > size ? capacity & -size : 0)) {
-      int is_new = 0;
-      const unsigned place =
-          cpu::claim_in_bucket(reinterpret_cast<int*>(keys + slot), key, empty, is_new);
-      if (place < size) [[likely]] {
-        *used += is_new;
-        result = {is_new != 0 ? InsertStatus::inserted : InsertStatus::merged,
-                  slot + static_cast<int>(place)};
-        if (result.slot < 0) __builtin_unreachable();  // which spares the caller a test
-        return true;
-      }
-      slot = next_slot(slot + size - 1, capacity);
-      probes -= size;
+  /// Only the last few keys of a table get this far, and a full one is swept hardly any later.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int probes_before_sweep() const {
+    return least_probes + (capacity >> 3);
+  }
+
+  /// The slots that are tried for each step of a path.
+  KOKKOS_FORCEINLINE_FUNCTION static int width() {
+    KOKKOS_IF_ON_HOST((return has_buckets ? cpu::bucket_size : 1;))
+    KOKKOS_IF_ON_DEVICE((return 1;))
+  }
+
+  /// As find. If all of the `probes` slots hold other keys, it returns `beyond()`.
+  template <class Beyond>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int search(Key key, int probes,
+                                                       const Beyond& beyond) const {
+    if (capacity == 0) return no_slot;
+    KEYFOLD_DO_NOT_UNROLL
+    for (Path<Key, HashOp> path(key, capacity); probes > 0; probes -= width(), path.advance()) {
+      int slot = path.slot() & -width();
+      do {
+        const Key seen = read(slot);
+        if (seen == empty) return no_slot;
+        if (seen == key) return slot;
+      } while ((++slot & (width() - 1)) != 0 && slot < capacity);
     }
-    return false;
+    return beyond();
+  }
+
+  template <bool Bounded>
+  [[nodiscard]] KEYFOLD_ALWAYS_INLINE InsertResult claim_by_buckets(Key key, int probes) const {
+    constexpr int size = cpu::bucket_size;
+    for (Path<Key, HashOp> path(key, capacity);; path.advance()) {
+      const int first = path.slot() & -size;
+      if (first < (capacity & -size)) [[likely]] {
+        int is_new = 0;
+        const unsigned place =
+            cpu::claim_in_bucket(reinterpret_cast<int*>(keys + first), key, empty, is_new);
+        if (place < size) [[likely]] {
+          *used += is_new;
+          const int slot = first + static_cast<int>(place);
+          if (slot < 0) __builtin_unreachable();  // which spares the caller a test
+          return {is_new != 0 ? InsertStatus::inserted : InsertStatus::merged, slot};
+        }
+      } else if (const auto result = claim_among(key, first, capacity); result.slot != no_slot) {
+        return result;
+      }
+      probes -= size;
+      if (Bounded && probes <= 0) return {InsertStatus::full, no_slot};
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION InsertResult claim_among(Key key, int first,
+                                                                     int end) const {
+    KEYFOLD_DO_NOT_UNROLL
+    for (int slot = first; slot < end; ++slot) {
+      if (const Key seen = visit(slot, key); ends_search(seen, key)) return settle(slot, key, seen);
+    }
+    return {InsertStatus::full, no_slot};
   }
 
   /// What `slot` held. If it was empty and the table is shared, it now holds `key`.
@@ -144,19 +187,15 @@ struct KeySlots {
     KOKKOS_IF_ON_DEVICE((return seen == key || seen == empty;))
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int home(Key key) const {
-    const auto slot = static_cast<int>(HashOp{}(key, capacity));
-    KOKKOS_IF_ON_HOST((return has_buckets ? slot & -cpu::bucket_size : slot;))
-    KOKKOS_IF_ON_DEVICE((return slot;))
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int next(int slot, [[maybe_unused]] Key key) const {
-    if constexpr (has_stride) {
-      const unsigned further = slot + HashOp::stride(key, capacity);
-      return static_cast<int>(Kokkos::min(further, further - capacity));
-    } else {
-      return next_slot(slot, capacity);
+  /// Finishes an insert whose visit to `slot` ended the search.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION InsertResult settle(int slot, Key key, Key seen) const {
+    if constexpr (std::same_as<Sharing, Sequential>) {
+      keys[slot] = key;
+      *used += seen == empty ? 1 : 0;
+    } else if (seen == empty) {
+      relaxed_add(used, 1);
     }
+    return {seen == empty ? InsertStatus::inserted : InsertStatus::merged, slot};
   }
 };
 

@@ -82,9 +82,10 @@ struct RegisterRun {
 };
 
 /// Sorts one run or, with `Finish`, ends a merge within it. The networks are long, so all callers
-/// share one copy of each.
+/// in a file share one copy of each. Were it visible to other files, relocatable device code would
+/// compile it with no regard to its callers' launch bounds, and fail to link.
 template <class Run, bool Finish, class Key>
-KEYFOLD_DO_NOT_INLINE KOKKOS_FUNCTION void sort_run(Key* keys, int count) {
+KEYFOLD_DO_NOT_INLINE static KOKKOS_FUNCTION void sort_run(Key* keys, int count) {
   Run run;
   run.load(keys, count);
   if constexpr (Finish) {

@@ -18,7 +18,7 @@ struct NoValue {};
 enum class SlotState : std::uint8_t {
   empty,    ///< ends every path; zero, so that clearing is a fill
   erased,   ///< free, but on the path of a key further on
-  pending,  ///< claimed by a thread that is still writing the key or the value
+  pending,  ///< claimed by a thread that is filling it, or about to empty it
   live,
 };
 
@@ -32,14 +32,37 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Word with_state(Word word, SlotState state
   return (word & ~Word{3}) | static_cast<Word>(state);
 }
 
+/// The next bit of a live word: one thread has the slot to itself, to erase its key or to merge.
+inline constexpr unsigned held = 4;
+
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION constexpr bool is_held(Word word) {
+  return (word & (held | 3U)) == with_state(held, SlotState::live);
+}
+
+/// A pending word says how many steps its key is from home. They are fewer than the capacity.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION constexpr Word pending_after(int steps) {
+  return with_state(static_cast<unsigned>(steps) << 2, SlotState::pending);
+}
+
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION constexpr int steps_in(Word pending) {
+  return static_cast<int>(pending >> 2);
+}
+
 /// A table's memory. Each slot has a word for atomics, which holds its state and either the whole
-/// key, if that is shorter than eight bytes, or 30 bits of its hash.
+/// key, if that is shorter than eight bytes, or 16 bits of its hash.
 template <class Key, class Value>
 struct Cells {
   static constexpr bool has_values = !std::is_same_v<Value, NoValue>;
   static constexpr bool key_in_word = sizeof(Key) < sizeof(std::uint64_t);
   static constexpr bool values_apart = sizeof(Value) > map_tuning::largest_adjacent_value;
   using Word = std::conditional_t<key_in_word && sizeof(Key) >= 4, std::uint64_t, std::uint32_t>;
+
+  /// The bits that count the keys that a slot has had. They tell a reader that a key beside the
+  /// word was replaced while it read.
+  static constexpr Word turns = key_in_word ? 0 : 0xFFF8;
 
  private:
   static constexpr std::size_t up(std::size_t n, std::size_t unit) {
@@ -64,8 +87,13 @@ struct Cells {
     if constexpr (key_in_word) {
       return with_state(static_cast<Word>(to_bits(key) << 8), SlotState::live);
     } else {
-      return with_state(static_cast<Word>(hash >> 32), SlotState::live);
+      return with_state(static_cast<Word>(hash >> 48 << 16), SlotState::live);
     }
+  }
+
+  /// The word of a slot that has lost the key whose word was `live`.
+  KOKKOS_FORCEINLINE_FUNCTION static Word freed(Word live, SlotState state) {
+    return with_state<Word>((live + 8) & turns, state);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word* word(int slot) const {

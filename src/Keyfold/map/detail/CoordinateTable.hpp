@@ -1,9 +1,9 @@
 #pragma once
 
 #include <Keyfold/accumulator/Insert.hpp>
-#include <Keyfold/accumulator/detail/Probing.hpp>
 #include <Keyfold/backend/Atomics.hpp>
 #include <Keyfold/map/detail/Hashing.hpp>
+#include <Keyfold/map/detail/Probing.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -31,7 +31,7 @@ struct RowOf {
 };
 
 /// Points stored densely, in the order in which they came, and a hash table of their numbers.
-/// A cell holds 32 bits of a point's hash above its number.
+/// A cell holds 32 bits of a point's hash above its number. An empty table may have no cells.
 template <class Coordinate>
 struct CoordinateTable {
   using Cell = std::uint64_t;
@@ -82,6 +82,7 @@ struct CoordinateTable {
   template <class Point>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int find(const Point& sought,
                                                      std::uint64_t hashed) const {
+    if (cells == nullptr) return no_slot;
     for (int at = homes(hashed);; at = next_slot(at, homes.slots)) {
       const Cell cell = cells[at];
       if (cell == empty) return no_slot;
@@ -112,6 +113,7 @@ struct RowKernel {
 
   /// The point in the first cell, if it may be the one sought. During an insert it may be a row.
   [[nodiscard]] const void* next_address(std::uint64_t hashed) const {
+    if (table.cells == nullptr) return nullptr;
     const auto cell = relaxed_load(table.cells + table.homes(hashed));
     // Otherwise number 0, with no branch to mispredict.
     const int number = Kokkos::max(Table::number_in(cell), 0) * Table::may_hold(cell, hashed);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <Keyfold/accumulator/MergeRules.hpp>
+#include <Keyfold/map/detail/Erasing.hpp>
+#include <Keyfold/map/detail/Inserting.hpp>
 #include <Keyfold/map/detail/Table.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -46,16 +47,11 @@ struct InsertKeys : KeyKernel<Table, Keys> {
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(std::int64_t i, std::uint64_t hashed,
                                               bool prepaid) const {
-    constexpr bool merges = !std::is_void_v<Merge>;
-    constexpr Others others = merges ? Others::use_values : Others::change_keys;
+    constexpr Others others = std::is_void_v<Merge> ? Others::change_keys : Others::use_values;
     const typename Table::key_type key = this->keys(i);
     const typename Table::value_type value = values(i);
-    const InsertResult result = this->table.template insert<others>(key, hashed, value, prepaid);
-    if constexpr (merges) {
-      if (result.status == InsertStatus::merged) {
-        merge_globally<Merge>(&this->table.cells.value(result.slot), value);
-      }
-    }
+    const InsertResult result =
+        Insertion<others, Table>(this->table, key, hashed).template run<Merge>(value, prepaid);
     if constexpr (!std::is_same_v<Results, NoView>) {
       results(i) = result;
     } else if (result.status == InsertStatus::full) {
@@ -77,7 +73,7 @@ struct EraseKeys : KeyKernel<Table, Keys> {
   [[nodiscard]] KOKKOS_FUNCTION bool open(int) const { return true; }
 
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(std::int64_t i, std::uint64_t hashed, bool) const {
-    return this->table.erase(this->keys(i), hashed);
+    return Erasure<Others::change_keys, Table>(this->table).run(this->keys(i), hashed);
   }
 
   KOKKOS_FUNCTION void close(int, bool, int erased) const { this->table.occupancy.refund(erased); }

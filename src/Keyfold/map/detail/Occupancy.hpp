@@ -14,10 +14,12 @@ namespace Keyfold::detail {
 /// either spends it or puts it back. So a lack of tickets does not yet mean that the table is
 /// full: only a size that has reached the capacity does.
 struct Occupancy {
+  /// All wrap. A key's erasure need not go to its insert's counter.
   struct Counter {
-    int tickets;     ///< below zero for a moment when more were asked for than there are
-    unsigned spent;  ///< may wrap, since a key's erasure need not go to its insert's counter
-    char spacing[map_tuning::counter_spacing - sizeof(int) - sizeof(unsigned)];
+    unsigned taken;     ///< beyond `refunded` for a moment when more were asked for than there are
+    unsigned refunded;  ///< by erasures; it only grows
+    unsigned spent;     ///< on inserts; it only grows
+    char spacing[map_tuning::counter_spacing - (3 * sizeof(unsigned))];
   };
 
   Counter* counters = nullptr;
@@ -25,7 +27,8 @@ struct Occupancy {
   int capacity = 0;
 
   KOKKOS_FUNCTION void reset(int counter) const {
-    counters[counter].tickets = (capacity + counter) / counter_count;
+    counters[counter].taken = -((capacity + counter) / counter_count);
+    counters[counter].refunded = 0;
     counters[counter].spent = 0;
   }
 
@@ -51,7 +54,7 @@ struct Occupancy {
   }
 
   KOKKOS_FUNCTION void put_back(int tickets) const {
-    if (tickets > 0) relaxed_add(&own().tickets, tickets);
+    if (tickets > 0) relaxed_add(&own().taken, static_cast<unsigned>(-tickets));
   }
 
   /// Call release_fence first: whoever sees the table full must also see its keys.
@@ -60,34 +63,50 @@ struct Occupancy {
   }
 
   KOKKOS_FUNCTION void refund(int erased) const {
-    if (erased > 0) relaxed_add(&own().spent, static_cast<unsigned>(-erased));
-    put_back(erased);
+    if (erased > 0) relaxed_add(&own().refunded, static_cast<unsigned>(erased));
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION int size() const {
-    unsigned spent = 0;
-    for (int i = 0; i < counter_count; ++i) spent += relaxed_load(&counters[i].spent);
-    return static_cast<int>(spent);
+  /// The inserts so far, which the caller then sees.
+  [[nodiscard]] KOKKOS_FUNCTION unsigned spent() const {
+    const unsigned inserts = sum(&Counter::spent);
+    acquire_fence();
+    return inserts;
   }
+
+  /// The keys that the table has held at least, ever since spent() gave `inserts`.
+  [[nodiscard]] KOKKOS_FUNCTION int size_since(unsigned inserts) const {
+    acquire_fence();
+    return Kokkos::max(static_cast<int>(inserts - sum(&Counter::refunded)), 0);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return size_since(sum(&Counter::spent)); }
 
   /// Whether each ticket is either spent or free, as it is between operations.
   [[nodiscard]] KOKKOS_FUNCTION bool balanced() const {
-    int tickets = 0;
-    for (int i = 0; i < counter_count; ++i) tickets += counters[i].tickets;
-    return tickets + size() == capacity;
+    return static_cast<int>(sum(&Counter::spent) - sum(&Counter::taken)) == capacity;
   }
 
  private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION unsigned sum(unsigned Counter::* field) const {
+    unsigned total = 0;
+    for (int i = 0; i < counter_count; ++i) total += relaxed_load(&(counters[i].*field));
+    return total;
+  }
+
   /// Takes up to `wanted` tickets, and says how many.
   [[nodiscard]] KOKKOS_FUNCTION int take(int wanted) const {
     int missing = wanted;
     KEYFOLD_DO_NOT_UNROLL
     for (int i = 0; i < counter_count && missing > 0; ++i) {
-      int* tickets = &own(i).tickets;
+      Counter& counter = own(i);
+      const unsigned refunded = relaxed_load(&counter.refunded);
+      const auto left = [&](unsigned taken) { return static_cast<int>(refunded - taken); };
       // Those who wait only look, or their asking could hide a ticket that was put back.
-      if (relaxed_load(tickets) <= 0) continue;
-      missing -= Kokkos::clamp(Kokkos::atomic_fetch_add(tickets, -missing), 0, missing);
-      if (missing > 0) relaxed_add(tickets, missing);
+      if (left(relaxed_load(&counter.taken)) <= 0) continue;
+      const unsigned taken =
+          Kokkos::atomic_fetch_add(&counter.taken, static_cast<unsigned>(missing));
+      missing -= Kokkos::clamp(left(taken), 0, missing);
+      if (missing > 0) relaxed_add(&counter.taken, static_cast<unsigned>(-missing));
     }
     return wanted - missing;
   }

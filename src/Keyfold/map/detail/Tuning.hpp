@@ -23,6 +23,10 @@ inline constexpr int keys_per_counter = 4096;
 /// Bytes between counters: a pair of CPU cache lines, which are fetched together.
 inline constexpr std::size_t counter_spacing = 128;
 
+/// A GPU has a count of pins for this many slots, up to a number that stays in its cache.
+inline constexpr int slots_per_pin_count = 32;
+inline constexpr int most_pin_counts = 1 << 16;
+
 /// Keys in a CPU thread's piece of work: enough to hide the start of the prefetching.
 inline constexpr int host_chunk = 2048;
 

@@ -3,6 +3,7 @@
 #include <Keyfold/accumulator/Groups.hpp>
 #include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/backend/Bits.hpp>
+#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/backend/TeamArray.hpp>
 #include <Keyfold/scan/detail/Chunked.hpp>
 #include <Keyfold/scan/detail/Problem.hpp>
@@ -72,6 +73,9 @@ KOKKOS_FUNCTION std::size_t reduce_in_team(const Team& team, const Keys& keys, c
     if (input.overlaps({keys_out, count}) || input.overlaps({values_out, count})) {
       Kokkos::abort("Keyfold: an output of a team's reduce_by_key overlaps an input");
     }
+  }
+  if (Footprint(keys_out, count).overlaps({values_out, count})) {
+    Kokkos::abort("Keyfold: the outputs of a team's reduce_by_key overlap each other");
   }
   return run_in_team(
       team, runs_of<FoldOf<Values, ValuesOut>>(count, input_of(keys), input_of(values), equal, op),

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <Keyfold/backend/Arguments.hpp>
+#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/backend/Mailbox.hpp>
 #include <Keyfold/backend/StreamMemory.hpp>
+#include <Keyfold/scan/detail/ByLanes.hpp>
 #include <Keyfold/scan/detail/Chunked.hpp>
 #include <Keyfold/scan/detail/Problem.hpp>
 #include <Keyfold/scan/detail/Tuning.hpp>
@@ -40,13 +42,36 @@ void run_chunked(const std::string& label, const Exec& exec, const Runs& runs,
 }
 
 template <class Exec, class Runs, class Output>
+void run_by_lanes(const std::string& label, const Exec& exec, const Runs& runs,
+                  const Output& output) {
+  constexpr int width = lane_width<Exec>;
+  constexpr int groups = width > 1 ? scan_tuning::lane_groups_per_team : 1;
+  using Steps = ByLanes<Runs, Output, width>;
+  const std::int64_t span =
+      round_up(divide_up(runs.count, scan_tuning::most_chunks), scan_tuning::lane_chunk_unit);
+  const auto chunks = static_cast<int>(divide_up(runs.count, span));
+  const Temporary<typename Steps::Summary, Exec> summaries(exec, chunks > 1 ? chunks : 0);
+  const Steps steps{runs, output, chunks, span, summaries.data()};
+  const auto launch = [&]<class Step>(const char* name, Step) {
+    Kokkos::parallel_for(label + name,
+                         Kokkos::TeamPolicy<Exec, Step, Kokkos::LaunchBounds<groups * width>>(
+                             exec, divide_up(chunks, groups), groups, width),
+                         steps);
+  };
+  if (chunks > 1) launch("::summarise", typename Steps::Summarise{});
+  launch("::finish", typename Steps::Finish{});
+}
+
+template <class Exec, class Runs, class Output>
 void run_on(const char* label, const Exec& exec, const Runs& runs, const Output& output) {
-  constexpr std::int64_t most = VendorScans<Exec>::most_items;
+  constexpr std::int64_t most = suits_vendor<Runs, Output> ? VendorScans<Exec>::most_items : 0;
   if constexpr (most > 0) {
     if (runs.count <= most) return run_vendor(exec, runs, output);
   }
-  if constexpr (most < std::numeric_limits<std::int64_t>::max()) {
+  if constexpr (is_cpu<Exec>) {
     run_chunked(label, exec, runs, output);
+  } else if constexpr (most < std::numeric_limits<std::int64_t>::max()) {
+    run_by_lanes(label, exec, runs, output);
   }
 }
 
@@ -108,6 +133,7 @@ std::size_t reduce_on(const Exec& exec, const Keys& keys, const Values& values,
   constexpr const char* label = "Keyfold::reduce_by_key";
   const std::size_t count = keys.size();
   require_items(label, "values", values.size(), count);
+  Written(label, "values_out", values_out, count).apart_from("keys_out", keys_out);
   if (count == 0) return 0;
   const Kokkos::Profiling::ScopedRegion region(label);
   const auto overwritten = [&](const Footprint& input) {

@@ -44,40 +44,4 @@ KOKKOS_FORCEINLINE_FUNCTION auto output_of(const View& view) {
 template <class Sequence>
 using ItemOf = std::remove_cvref_t<decltype(std::declval<Sequence>()[0])>;
 
-/// The bytes of a View's first items.
-struct Footprint {
-  std::uintptr_t first;
-  std::size_t item;
-  std::size_t step;
-  std::size_t count;
-
-  template <class View>
-  KOKKOS_FUNCTION Footprint(const View& view, std::size_t most)
-      : first(reinterpret_cast<std::uintptr_t>(view.data())),
-        item(sizeof(typename View::value_type)),
-        step(item * view.stride(0)),
-        count(Kokkos::min<std::size_t>(most, view.size())) {}
-
-  /// Whether item i of the one is item i of the other.
-  [[nodiscard]] KOKKOS_FUNCTION bool coincides(const Footprint& other) const {
-    return first == other.first && item == other.item && step == other.step;
-  }
-
-  /// Interleaved Views count as apart only if their steps are equal, as for a matrix's columns.
-  [[nodiscard]] KOKKOS_FUNCTION bool overlaps(const Footprint& other) const {
-    if (count == 0 || other.count == 0) return false;
-    const Footprint& low = first <= other.first ? *this : other;
-    const Footprint& high = first <= other.first ? other : *this;
-    const std::size_t gap = high.first - low.first;
-    if (gap >= ((low.count - 1) * low.step) + low.item) return false;
-    if (step != other.step || step == 0) return true;
-    return gap % step < low.item || (gap % step) + high.item > step;
-  }
-
-  /// Whether a scan that writes `out` could change an item before it is read.
-  [[nodiscard]] KOKKOS_FUNCTION bool spoilt_by(const Footprint& out) const {
-    return overlaps(out) && !coincides(out);
-  }
-};
-
 }  // namespace Keyfold::detail

@@ -11,7 +11,16 @@ inline constexpr std::int64_t least_chunk = 8192;
 /// Each chunk may look at the summaries of all the others, so their number is bounded.
 inline constexpr int most_chunks = 8192;
 
-/// The same two bounds within a team. The summaries take shared memory from the user's kernel.
+/// On a GPU a chunk is a multiple of this many items, which keeps its lanes' loads aligned and is
+/// worth its look at the summaries.
+inline constexpr std::int64_t lane_chunk_unit = 256;
+
+/// The groups of lanes in a team of such a kernel. They fit the registers whatever the user's
+/// functors take.
+inline constexpr int lane_groups_per_team = 4;
+
+/// The least chunk and the room for summaries within a team. The summaries take shared memory from
+/// the user's kernel.
 inline constexpr std::int64_t least_team_chunk = 8;
 inline constexpr std::size_t team_summary_bytes = 4096;
 

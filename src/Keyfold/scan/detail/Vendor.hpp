@@ -17,6 +17,22 @@
 
 namespace Keyfold::detail {
 
+template <class T>
+concept Number = std::is_arithmetic_v<T> || std::same_as<T, Kokkos::complex<float>> ||
+                 std::same_as<T, Kokkos::complex<double>>;
+
+/// Both libraries fold and compare whatever lies past the end of a tile, and drop the result. So
+/// they get only what runs no code of the user's. They give any key of a run for the first, which
+/// only integers cannot tell apart.
+template <class Runs, class Output>
+inline constexpr bool suits_vendor = false;
+
+template <Number Fold, class Keys, class Values, class Op, class Output>
+inline constexpr bool suits_vendor<Runs<Fold, Keys, Values, EqualTo, Op>, Output> =
+    (std::same_as<Op, Sum> || std::same_as<Op, Or> || std::same_as<Op, Min> ||
+     std::same_as<Op, Max>) &&
+    (Output::reduces ? std::integral<ItemOf<Keys>> : std::is_arithmetic_v<ItemOf<Keys>>);
+
 template <class T, class Sequence>
 struct ReadAs {
   Sequence sequence;
@@ -82,60 +98,23 @@ void run_vendor(const Exec& exec, const Runs& runs, const Scanned<Out, Init>& ou
   }
 }
 
-/// A reduction as a plain scan, which counts the heads and folds the run under way.
-template <class Runs, class Output>
-struct ReduceByScan {
-  struct Prefix {
-    std::int64_t heads;
-    typename Runs::fold_type tail;
-  };
-
-  Runs runs;
-  Output output;
-
-  KOKKOS_FORCEINLINE_FUNCTION Prefix operator()(std::int64_t i) const {
-    return {runs.is_head(i) ? 1 : 0, runs.value(i)};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Prefix operator()(const Prefix& left, const Prefix& right) const {
-    return {left.heads + right.heads,
-            right.heads > 0 ? right.tail : runs.fold(left.tail, right.tail)};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i, const Prefix& prefix) const {
-    const bool last = i + 1 == runs.count;
-    if (last) *output.total = prefix.heads;
-    if (prefix.heads > output.room) return;
-    if (runs.is_head(i)) put(output.keys, prefix.heads - 1, runs.keys[i]);
-    if (last || runs.is_head(i + 1)) put(output.values, prefix.heads - 1, prefix.tail);
-  }
-};
-
 template <class Exec, class Runs, class KeysOut, class ValuesOut>
 void run_vendor(const Exec& exec, const Runs& runs, const Reduced<KeysOut, ValuesOut>& output) {
   using Fold = typename Runs::fold_type;
   using Key = ItemOf<decltype(runs.keys)>;
-  // CUB takes no equality, and gives a run's last key where Thrust's meaning is the first.
-  if constexpr (std::integral<Key> && std::same_as<decltype(runs.equal), EqualTo>) {
-    const auto reduce = [&](auto count, auto keys_out, auto values_out) {
-      VendorScans<Exec>::reduce_by_key(exec, count, source<Key>(runs.keys),
-                                       source<Fold>(runs.values), keys_out, values_out,
-                                       output.total, operator_for<Exec>(runs.fold));
-    };
-    if constexpr (std::same_as<KeysOut, Key*> && std::same_as<ValuesOut, Fold*>) {
-      // With wide offsets or a check on each write, CUB takes more registers and runs fewer blocks.
-      if (runs.count <= output.room && std::in_range<int>(runs.count)) {
-        return reduce(static_cast<int>(runs.count), output.keys, output.values);
-      }
+  const auto reduce = [&](auto count, auto keys_out, auto values_out) {
+    VendorScans<Exec>::reduce_by_key(exec, count, source<Key>(runs.keys), source<Fold>(runs.values),
+                                     keys_out, values_out, output.total,
+                                     operator_for<Exec>(runs.fold));
+  };
+  if constexpr (std::same_as<KeysOut, Key*> && std::same_as<ValuesOut, Fold*>) {
+    // With wide offsets or a check on each write, CUB takes more registers and runs fewer blocks.
+    if (runs.count <= output.room && std::in_range<int>(runs.count)) {
+      return reduce(static_cast<int>(runs.count), output.keys, output.values);
     }
-    reduce(static_cast<typename VendorScans<Exec>::Count>(runs.count),
-           sink<Key>(output.keys, output.room), sink<Fold>(output.values, output.room));
-  } else {
-    const ReduceByScan<Runs, Reduced<KeysOut, ValuesOut>> steps{runs, output};
-    using Prefix = decltype(steps(0));
-    VendorScans<Exec>::inclusive(exec, runs.count, reading<Prefix>(steps), writing<Prefix>(steps),
-                                 steps);
   }
+  reduce(static_cast<typename VendorScans<Exec>::Count>(runs.count),
+         sink<Key>(output.keys, output.room), sink<Fold>(output.values, output.room));
 }
 
 }  // namespace Keyfold::detail

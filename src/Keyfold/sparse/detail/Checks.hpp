@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <stdexcept>
 #include <string>
@@ -40,14 +39,6 @@ void check_nnz_fits(std::int64_t nnz, const char* who = "Keyfold::spgemm") {
                               std::to_string(std::numeric_limits<Offset>::max()) +
                               "; use 64-bit offsets, the fourth parameter of CsrMatrix");
   }
-}
-
-/// Whether two contiguous Views have a byte in common.
-template <class X, class Y>
-bool share_memory(const X& x, const Y& y) {
-  const auto before = [](const void* end, const void* begin) { return !std::less{}(begin, end); };
-  return x.size() > 0 && y.size() > 0 && !before(x.data() + x.size(), y.data()) &&
-         !before(y.data() + y.size(), x.data());
 }
 
 }  // namespace Keyfold::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
 #include <Keyfold/sparse/PatternError.hpp>
 #include <Keyfold/sparse/detail/Checks.hpp>
@@ -40,8 +41,8 @@ class PlannedPatterns {
   /// `who` starts each message. Waits for `exec`.
   template <class ExecutionSpace>
   PlannedPatterns(const char* who, const ExecutionSpace& exec,
-                  std::initializer_list<NamedOperand<Matrix>> operands, Matrix result)
-      : who_(who), result_(std::move(result)) {
+                  std::initializer_list<NamedOperand<Matrix>> operands, const Matrix& result)
+      : who_(who), result_(result) {
     Patterns patterns{};
     for (const auto& [name, matrix] : operands) {
       patterns[operands_.size()] = pattern_of(matrix);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/interop/detail/petsc/Calls.hpp>
 #include <Keyfold/sparse/detail/Checks.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-// Linear probing: a key's path starts at the slot that its HashOp gives, and wraps around.
+// Linear probing: a key's path starts at its home, and wraps around.
 
 namespace Keyfold::detail {
 
