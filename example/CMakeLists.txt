@@ -33,7 +33,7 @@ endif()
 if(TARGET Keyfold::io AND CLI11_FOUND)
   add_executable(keyfold-spgemm tool/main.cpp tool/Operand.cpp tool/Options.cpp)
   foreach(values integer real complex)
-    target_sources(keyfold-spgemm PRIVATE tool/${values}.cpp tool/${values}_wide.cpp)
+    target_sources(keyfold-spgemm PRIVATE tool/types/${values}.cpp tool/types/${values}_wide.cpp)
   endforeach()
   set_source_files_properties(tool/Options.cpp PROPERTIES
                               COMPILE_DEFINITIONS "KEYFOLD_VERSION=\"${Keyfold_VERSION}\"")

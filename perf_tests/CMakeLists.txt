@@ -35,13 +35,13 @@ endfunction()
 
 function(keyfold_add_spgemm_benchmark target value index)
   add_executable(${target}
-    spgemm/AllocationCache.cpp
-    spgemm/Check.cpp
+    spgemm/harness/AllocationCache.cpp
+    spgemm/harness/Check.cpp
     spgemm/Main.cpp
-    spgemm/Measure.cpp
+    spgemm/harness/Measure.cpp
     spgemm/Methods.cpp
-    spgemm/Profile.cpp
-    spgemm/Table.cpp
+    spgemm/harness/Profile.cpp
+    spgemm/harness/Table.cpp
     spgemm/contenders/Keyfold.cpp
     spgemm/inputs/Inputs.cpp
     spgemm/inputs/Operands.cpp

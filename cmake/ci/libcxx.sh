@@ -9,7 +9,7 @@ clang=(clang++-19 -stdlib=libc++ "${warnings[@]}" -Werror "${source_flags[@]}")
 
 files=()
 add_tests
-files+=("$root"/example/tool/{main,Operand,integer}.cpp)
+files+=("$root"/example/tool/{main,Operand,types/integer}.cpp)
 enter_empty_folder objects-libcxx
 for_each_file "${clang[@]}" -fopenmp -fsyntax-only
 

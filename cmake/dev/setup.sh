@@ -93,5 +93,6 @@ set_up_tool() {
 
 set_up_tests() {
   set_up_tool
+  install_packages libboost-context-dev
   once provide_catch2
 }

@@ -1,10 +1,10 @@
-// keyfold-bench-spgemm: Keyfold's SpGEMM beside its peers. docs/benchmarks.md gives the method.
+// keyfold-bench-spgemm: Keyfold's SpGEMM beside its peers. docs/performance/ gives the method.
 
-#include "AllocationCache.hpp"
 #include "KeyfoldOptions.hpp"
-#include "Measure.hpp"
 #include "Methods.hpp"
-#include "Table.hpp"
+#include "harness/AllocationCache.hpp"
+#include "harness/Measure.hpp"
+#include "harness/Table.hpp"
 #include "inputs/Inputs.hpp"
 
 #include <benchmark/benchmark.h>

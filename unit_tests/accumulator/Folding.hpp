@@ -89,23 +89,24 @@ struct Fold {
     // Twice, so that clear meets a table that has been used.
     for (int round = 0; round < 2; ++round) {
       table.clear(group);
-      detail::spread(group, keys.extent_int(0),
-                     [&](int i) { results(t, i) = table.insert(keys(i), values(i)); });
+      detail::for_each_then_barrier(group, keys.extent_int(0), [&](int i) {
+        results(t, i) = table.insert(keys(i), values(i));
+      });
     }
-    detail::spread(group, keys.extent_int(0), [&](int i) {
+    detail::for_each_then_barrier(group, keys.extent_int(0), [&](int i) {
       const int slot = results(t, i).slot;
       if (table.find(keys(i)) != slot ||
           (slot != no_slot && (!table.occupied(slot) || table.key(slot) != keys(i)))) {
         Kokkos::atomic_inc(&figures(t, misplaced));
       }
     });
-    detail::spread(group, table.capacity(), [&](int slot) {
+    detail::for_each_then_barrier(group, table.capacity(), [&](int slot) {
       Kokkos::atomic_add(&figures(t, occupied), table.occupied(slot) ? 1 : 0);
     });
     table.extract(group, &packed_keys(t, 0), &packed_values(t, 0));
     table.extract_sorted(group, Kokkos::subview(sorted_keys, t, Kokkos::ALL),
                          Kokkos::subview(sorted_values, t, Kokkos::ALL));
-    detail::spread(group, 1, [&](int) {
+    detail::for_each_then_barrier(group, 1, [&](int) {
       figures(t, capacity) = table.capacity();
       figures(t, size) = table.size();
     });

@@ -5,7 +5,7 @@
 #include <Keyfold/backend/cpu/Flags.hpp>
 #include <Keyfold/backend/cpu/RankKeys.hpp>
 #include <Keyfold/backend/cpu/SortKeys.hpp>
-#include <Keyfold/spgemm/detail/RoundedProduct.hpp>
+#include <Keyfold/spgemm/detail/engine/RoundedProduct.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>

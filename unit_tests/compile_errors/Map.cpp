@@ -35,8 +35,9 @@ int list(Keyfold::Set<std::int64_t>& set, const Kokkos::View<int*>& keys) {
 
 #ifdef MISTAKE_WIDE_COORDINATES
 // Error: InputViewOf
-auto number(Keyfold::CoordinateMap<int>& map, const Kokkos::View<std::int64_t**>& rows) {
-  return map.renumber(Exec{}, rows);
+void find(const Keyfold::CoordinateMap<int>& map, const Kokkos::View<std::int64_t**>& rows,
+          const Kokkos::View<int*>& slots) {
+  map.find(Exec{}, rows, slots);
 }
 #endif
 

@@ -113,7 +113,7 @@ TEMPLATE_TEST_CASE("As many colliding keys fit as the capacity, and no more", "[
 
 TEMPLATE_TEST_CASE("Keys offered eight times at once fill a map exactly", "[map]", Voxels,
                    WideKeys) {
-  const int n = std::same_as<TestType, Voxels> ? 1'000'000 : 20'000;
+  const int n = std::same_as<TestType, Voxels> && !is_emulated ? 1'000'000 : 20'000;
   const bool bulk = GENERATE(true, false);
   Driver<TestType> table(n, INT_MAX, bulk);
   std::vector<int> ids(8 * n);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/Backend.hpp"
+
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
@@ -8,9 +10,6 @@
 #include <vector>
 
 namespace Keyfold::test {
-
-using Exec = Kokkos::DefaultExecutionSpace;
-using Memory = Exec::memory_space;
 
 template <class T>
 using Array = Kokkos::View<T*, Memory>;
@@ -52,7 +51,9 @@ std::vector<std::string> lapses_in(const Work& work) {
   lapses.clear();
   const auto on_kernel = [](const char* label, std::uint32_t, std::uint64_t*) {
     const std::string name = label;
-    if (!name.starts_with("Keyfold::") && !name.starts_with("Kokkos::")) lapses.push_back(name);
+    // Kokkos names a kernel that has no label after its functor's type.
+    const bool ours = name.starts_with("Keyfold::") && !name.starts_with("Keyfold::detail");
+    if (!ours && !name.starts_with("Kokkos::")) lapses.push_back(name);
   };
   const auto before = tools::get_callbacks();
   tools::set_begin_parallel_for_callback(on_kernel);

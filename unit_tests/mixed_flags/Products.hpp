@@ -3,7 +3,7 @@
 // Each file makes a plan for the other to run. The types differ, so that one file alone has the
 // code to make each plan, and the other alone the code to run it.
 
-#include "spgemm/HostEngine.hpp"
+#include "spgemm/host/HostEngine.hpp"
 #include "support/Random.hpp"
 
 #include <Keyfold/spgemm/Spgemm.hpp>

@@ -72,7 +72,7 @@ struct Stretches {
 };
 
 TEST_CASE("A scan's operator and equality see only neighbours from the input", "[scan]") {
-  const int n = GENERATE(1, 31, 1025, 70'001, detail::is_cpu<Exec> ? 33 : 3'000'000);
+  const int n = GENERATE(1, 31, 1025, 70'001, detail::is_cpu<Exec> || is_emulated ? 33 : 3'000'000);
   const int mean_run = GENERATE(1, 5, 700, 1 << 30);
   CAPTURE(n, mean_run);
   const Exec exec = own_instance();
@@ -97,14 +97,6 @@ TEST_CASE("A scan's operator and equality see only neighbours from the input", "
   CHECK((vector_of(exec, heads) == expected.heads));
   inclusive_scan_by_key(exec, items, array_of(exec, std::vector(n, 1)), runs, same);
   CHECK(vector_of(exec, runs).back() == n - expected.heads.back().first);
-  CHECK(vector_of(exec, strays)[0] == 0);
-
-  // A CPU gets there only when asked, and with one lane.
-  const auto in =
-      detail::runs_of<Stretch>(n, detail::input_of(items), detail::input_of(items), same, join);
-  detail::run_by_lanes("Keyfold::test", exec, in,
-                       detail::Scanned<Stretch*, detail::NoInit>{items.data(), {}});
-  CHECK((vector_of(exec, items) == expected.inclusive));
   CHECK(vector_of(exec, strays)[0] == 0);
 }
 

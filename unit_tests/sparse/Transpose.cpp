@@ -80,7 +80,7 @@ TEST_CASE("a transpose cut for any number of CPU threads agrees with a stable so
     const Kokkos::View<int*, Kokkos::HostSpace> entries("entries", list.size());
     const detail::MoveValue<int, double> move{entries.data(), A.values().data(), values.data(),
                                               false};
-    const auto row_map = detail::move_to_columns(exec, A, move, threads);
+    const auto row_map = detail::transpose_by_counting(exec, A, move, threads);
     CHECK((entries_of(MatrixOnHost<>(columns, A.rows(), row_map, entries, values)) == list));
   }
 }

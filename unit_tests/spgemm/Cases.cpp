@@ -1,4 +1,5 @@
-#include "support/Multipliers.hpp"
+#include "support/Backend.hpp"
+#include "support/multipliers/Multipliers.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -50,8 +51,9 @@ TEST_CASE("columns at the edges of tiles and of the index type", "[spgemm]") {
 
 TEST_CASE("rows of every length around the tables' sizes, at a power-of-two stride", "[spgemm]") {
   std::vector<int> lengths;
-  for (int length = 1; length < 300; ++length) lengths.push_back(length);
-  for (int edge = 384; edge <= 8192; edge += edge < 2048 ? 128 : 1024) {
+  for (int length = 1; length < 300; length += is_emulated && length > 70 ? 7 : 1)
+    lengths.push_back(length);
+  for (int edge = 384; edge <= 8192; edge += (edge < 2048 ? 128 : 1024) * (is_emulated ? 3 : 1)) {
     lengths.insert(lengths.end(), {edge - 1, edge, edge + 1});
   }
   const std::int64_t stride = GENERATE(1, 1024);
@@ -72,13 +74,13 @@ TEST_CASE("rows of every length around the tables' sizes, at a power-of-two stri
   check_product(by_rows(std::ssize(b), a), by_rows(columns, b), by_rows(columns, c));
 }
 
-TEST_CASE("entries whose products a plan replays in one task or in many", "[spgemm]") {
-  const int terms = GENERATE(2047, 2048, 2049, 8192, 8193, 9000, 100'000);
+TEST_CASE("entries whose terms a plan replays in one slice or in many", "[spgemm]") {
+  const int terms = GENERATE(2047, 2048, 2049, 8192, 8193, 9000, is_emulated ? 11'000 : 100'000);
   const int rows = GENERATE(1, 3);
   check_product(ones(rows, terms), ones(terms, 1));
 }
 
-TEST_CASE("rows that a plan replays in one task or in many", "[spgemm]") {
+TEST_CASE("rows that a plan replays in one slice or in many", "[spgemm]") {
   const int length = GENERATE(4095, 4096, 4097, 65537);
   check_product(ones(2, 1), ones(1, length), ones(2, length));
 }

@@ -1,6 +1,6 @@
 // Inputs that would take far more memory than their matrices, and memory that runs out.
 
-#include "spgemm/HostEngine.hpp"
+#include "spgemm/host/HostEngine.hpp"
 #include "support/Messages.hpp"
 #include "support/OnDevice.hpp"
 #include "support/Random.hpp"
@@ -10,7 +10,6 @@
 #include <Keyfold/spgemm/Add.hpp>
 #include <Keyfold/spgemm/Galerkin.hpp>
 #include <Keyfold/spgemm/Jacobi.hpp>
-#include <Keyfold/spgemm/detail/team/TeamEngine.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -108,8 +107,7 @@ TEST_CASE("one long scattered row needs less workspace than the matrices", "[spg
     CHECK(workspace.bytes() <= matrices);
   }
   Workspace<Memory> workspace;
-  const Matrix C = detail::TeamEngine<Exec, Matrix>::multiply<PlusTimes>(
-      Exec{}, on_device(A), on_device(B), detail::NoMask{}, {}, workspace);
+  const Matrix C = spgemm(Exec{}, on_device(A), on_device(B), workspace);
   CHECK(listing_of(C) == expected);
   CHECK(workspace.bytes() <= matrices);
 }
@@ -173,7 +171,9 @@ TEST_CASE("Galerkin products in batches are right, and within the limit", "[spge
   const Matrix a = on_device(A);
   const Matrix p = on_device(P);
   Matrix C;
-  const Trace trace = trace_of([&] { C = galerkin(Exec{}, r, a, p, {.workspace_bytes = limit}); });
+  // Otherwise a GPU starts with A·P, which fits.
+  const SpgemmOptions options{.workspace_bytes = limit, .reproducible = true};
+  const Trace trace = trace_of([&] { C = galerkin(Exec{}, r, a, p, options); });
   CHECK(listing_of(C) == expected);
   CHECK(static_cast<std::size_t>(trace.peak) <=
         limit + detail::matrix_bytes<Matrix>(R.rows, C.nnz()) + header_bytes);

@@ -1,5 +1,4 @@
-// Semirings, masks and reproducible sums: through the public functions and, on a CPU, through the
-// GPU's engine too.
+// Semirings, masks and reproducible sums.
 
 #include "support/Messages.hpp"
 #include "support/OnDevice.hpp"
@@ -16,17 +15,12 @@
 #include <cmath>
 #include <cstdint>
 #include <stdexcept>
-#include <tuple>
 #include <vector>
 
 namespace Keyfold::test {
 namespace {
 
 using Matrix = CsrMatrix<double>;
-
-auto last_of(const auto&... items) {
-  return std::get<sizeof...(items) - 1>(std::tuple(items...));
-}
 
 /// Checks a product once, and by plans with and without a recording. `mask` is one Mask or none.
 template <class Semiring = PlusTimes>
@@ -43,19 +37,6 @@ void check_ways(const Listing& A, const Listing& B, const Listing& expected, Spg
     const Matrix C = plan.make_result(exec);
     plan.template numeric<Semiring>(exec, a, b, C);
     CHECK(listing_of(C) == expected);
-
-    if constexpr (detail::is_cpu<Exec> && std::same_as<Semiring, PlusTimes>) {
-      using Engine = detail::TeamEngine<Exec, Matrix>;
-      detail::with_mask(exec, last_of(detail::NoMask{}, mask...), a, b, options, [&](auto pattern) {
-        Workspace<Memory> workspace;
-        CHECK(listing_of(Engine::multiply<Semiring>(exec, a, b, pattern, options, workspace)) ==
-              expected);
-        Kokkos::deep_copy(C.values(), 7);
-        Engine::Plan(exec, a, b, pattern, for_team_engine(options))
-            .numeric<Semiring>(exec, a.values().data(), b.values().data(), C.values().data());
-        CHECK(listing_of(C) == expected);
-      });
-    }
   }
 }
 
@@ -149,8 +130,9 @@ TEST_CASE("sums that depend on their order", "[spgemm]") {
 
 TEST_CASE("reproducible sums in a row of many pieces", "[spgemm]") {
   Random random(7);
-  const Listing B =
-      random_matrix(random, 30, 60'000, {2000, 4000, 1, 0, false, GENERATE(true, false)});
+  constexpr int length = is_emulated ? 100 : 2000;
+  const Listing B = random_matrix(random, 30, 30 * length,
+                                  {length, 2 * length, 1, 0, false, GENERATE(true, false)});
   check_ways(ones(2, 30), B, reference_product(ones(2, 30), B), {.reproducible = true});
 }
 

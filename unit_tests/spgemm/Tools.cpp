@@ -12,7 +12,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include <concepts>
 #include <cstddef>
+#include <regex>
 #include <string>
 
 namespace Keyfold::test {
@@ -46,14 +48,20 @@ TEST_CASE("all work is labelled, and on the caller's instance", "[spgemm][tools]
   });
   REQUIRE(trace.kernels.size() > 20);
   for (const std::string& label : trace.allocations) CHECK(label.starts_with("Keyfold::"));
+  // Kokkos names a kernel that has no label after its functor's type.
+  const std::regex named("Keyfold(::(?!detail)\\w+){1,2}|Kokkos::.*");
+  // A CPU's instances all have one id.
+  const bool told_apart = Tools::device_id(exec) != Tools::device_id(Exec{});
+  CHECK((told_apart || std::same_as<Memory, Kokkos::HostSpace>));
   for (const auto& [label, device] : trace.kernels) {
     CAPTURE(label);
-    CHECK((label.starts_with("Keyfold::") || label.starts_with("Kokkos::")));  // deep_copy's
-    CHECK(device == Tools::device_id(exec));
+    CHECK(std::regex_match(label, named));
+    if (told_apart) CHECK(device == Tools::device_id(exec));
   }
   for (const auto& [label, device] : trace.fences) {
     CAPTURE(label);
     CHECK(label.find("Unnamed") == std::string::npos);
+    // This tells a wait for one instance from a wait for all, on a CPU too.
     CHECK(device == Tools::device_id(exec));
   }
 }

@@ -1,6 +1,6 @@
 // Values at the edges: small integers, the ends of their range, and numbers that are not finite.
 
-#include "spgemm/HostEngine.hpp"
+#include "spgemm/host/HostEngine.hpp"
 #include "support/Messages.hpp"
 #include "support/OnDevice.hpp"
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "sparse/Entries.hpp"
+#include "support/Backend.hpp"
 #include "support/Reference.hpp"
 
+#include <Keyfold/core/Loops.hpp>
 #include <Keyfold/sparse/Copy.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
-#include <Keyfold/sparse/detail/Loops.hpp>
 #include <Keyfold/spgemm/Options.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -15,18 +16,6 @@
 #include <vector>
 
 namespace Keyfold::test {
-
-using Exec = Kokkos::DefaultExecutionSpace;
-using Memory = Exec::memory_space;
-
-/// A CPU replays the team engine's recordings with a few barriers to sixteen products, so only
-/// small ones are made there.
-inline SpgemmOptions for_team_engine(SpgemmOptions options) {
-  constexpr std::size_t most = 1 << 17;
-  if (detail::is_cpu<Exec>)
-    options.reuse_bytes = std::min(options.reuse_bytes.value_or(most), most);
-  return options;
-}
 
 inline Kokkos::View<int*, Memory> array_of(std::vector<int> items) {
   const Kokkos::View<int*, Memory> array("array", items.size());

@@ -1,8 +1,8 @@
 // With libc++, each kind of real reads back from the text that is written for it.
 
 #include <Keyfold/io/detail/Decimal.hpp>
-#include <Keyfold/io/detail/LineCursor.hpp>
-#include <Keyfold/io/detail/ParseNumber.hpp>
+#include <Keyfold/io/detail/read/LineCursor.hpp>
+#include <Keyfold/io/detail/read/ParseNumber.hpp>
 
 #include <cstdlib>
 #include <filesystem>

@@ -15,8 +15,11 @@ for target in "${targets[@]}"; do
   files=("${chosen[@]}")
   if ((${#chosen[@]} == 0)); then
     # nvcc is slow, so its two modes share the files between them.
-    [[ $target == cuda-rdc ]] || add_tests
-    [[ $target == cuda ]] || files+=("$root"/example/*.cpp "$root"/example/tool/real.cpp)
+    if [[ $target != cuda-rdc ]]; then
+      add_tests
+      files+=("$root"/unit_tests/{accumulator/Lanes,backend/Lanes,spgemm/team/TeamEngine}.cpp)
+    fi
+    [[ $target == cuda ]] || files+=("$root"/example/*.cpp "$root"/example/tool/types/real.cpp)
   fi
   "set_up_${target/-/_}"
   enter_empty_folder "objects-$target"

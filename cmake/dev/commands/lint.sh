@@ -7,6 +7,11 @@ set_up_tests
 install_packages clang-format-19 clang-tidy-19 libomp-19-dev libbenchmark-dev shellcheck jq
 once install_peer_headers
 configure lint -march=native -DKeyfold_ENABLE_{EXAMPLES,TESTS,BENCHMARKS}=ON -DCMAKE_UNITY_BUILD=OFF
+# A test that also runs on the emulated GPU has two commands, and clang-tidy would run both.
+database=$builds/lint/once
+mkdir -p "$database"
+jq 'group_by(.file) | map(min_by(.command | contains("keyfold-lane-tests.dir")))' \
+  "$builds/lint/compile_commands.json" >"$database/compile_commands.json"
 
 status=0
 if (($# > 0)); then
@@ -24,5 +29,5 @@ else
   files+=(perf_tests/spgemm/contenders/{Cusparse,GraphBlas,Mkl}.cpp)
 fi
 headers=("$deps"/peer-headers/{include{,/suitesparse},targets/*/include})
-for_each_file clang-tidy-19 --quiet -p "$builds/lint" "${headers[@]/#/--extra-arg=-isystem}" || status=1
+for_each_file clang-tidy-19 --quiet -p "$database" "${headers[@]/#/--extra-arg=-isystem}" || status=1
 exit $status

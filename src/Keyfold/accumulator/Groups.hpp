@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Keyfold/backend/Arguments.hpp>
-#include <Keyfold/backend/Lanes.hpp>
+#include <Keyfold/backend/gpu/Lanes.hpp>
+#include <Keyfold/core/Arguments.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -11,13 +11,13 @@ namespace Keyfold {
 
 /// The calling thread alone.
 struct OneThread {
+  /// Calls `body(i)` for each i below `count`, in ascending order.
   template <class Body>
   KOKKOS_FUNCTION void for_each(int count, const Body& body) const {
-    for (int i = 0; i < count; ++i) {
-      body(i);
-    }
+    for (int i = 0; i < count; ++i) body(i);
   }
 
+  /// Does nothing, since there is nobody to wait for.
   KOKKOS_FUNCTION void barrier() const {}
 };
 
@@ -25,13 +25,16 @@ struct OneThread {
 template <TeamHandle Team>
 class VectorLanes {
  public:
+  /// Keeps a pointer to `team`, which must outlive this object.
   KOKKOS_FUNCTION explicit VectorLanes(const Team& team) : team_(&team) {}
 
+  /// Shares the calls `body(i)`, for each i below `count`, among the lanes.
   template <class Body>
   KOKKOS_FUNCTION void for_each(int count, const Body& body) const {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(*team_, count), body);
   }
 
+  /// Waits for the thread's other lanes, but not for the rest of the team.
   KOKKOS_FUNCTION void barrier() const { detail::join_vector_lanes(*team_); }
 
  private:
@@ -49,7 +52,7 @@ namespace detail {
 
 /// Calls `body(i)` once for each i below `count`.
 template <Group G, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void share(const G& group, int count, const Body& body) {
+KOKKOS_FORCEINLINE_FUNCTION void for_each(const G& group, int count, const Body& body) {
   if constexpr (Kokkos::is_team_handle_v<G>) {
     Kokkos::parallel_for(Kokkos::TeamVectorRange(group, count), body);
   } else {
@@ -66,10 +69,11 @@ KOKKOS_FORCEINLINE_FUNCTION void synchronise(const G& group) {
   }
 }
 
-/// As share, and then waits for the whole group.
+/// As for_each, and then waits for the whole group.
 template <Group G, class Body>
-KOKKOS_FORCEINLINE_FUNCTION void spread(const G& group, int count, const Body& body) {
-  share(group, count, body);
+KOKKOS_FORCEINLINE_FUNCTION void for_each_then_barrier(const G& group, int count,
+                                                       const Body& body) {
+  detail::for_each(group, count, body);
   synchronise(group);
 }
 
@@ -84,17 +88,13 @@ KOKKOS_FORCEINLINE_FUNCTION void pack(const G& group, int count, int* kept, cons
   } else if constexpr (std::same_as<G, OneThread>) {
     int place = 0;
     group.for_each(count, [&](int i) {
-      if (keep(i)) {
-        emit(i, place++);
-      }
+      if (keep(i)) emit(i, place++);
     });
   } else {
     synchronise(group);
-    spread(group, 1, [&](int) { *kept = 0; });
-    spread(group, count, [&](int i) {
-      if (keep(i)) {
-        emit(i, Kokkos::atomic_fetch_add(kept, 1));
-      }
+    for_each_then_barrier(group, 1, [&](int) { *kept = 0; });
+    for_each_then_barrier(group, count, [&](int i) {
+      if (keep(i)) emit(i, Kokkos::atomic_fetch_add(kept, 1));
     });
   }
 }

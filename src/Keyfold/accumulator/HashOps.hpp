@@ -59,17 +59,20 @@ KOKKOS_FORCEINLINE_FUNCTION int slot_at(std::uint32_t fraction, int capacity) {
 
 }  // namespace detail
 
-/// The mixed key modulo 1, scaled to the capacity. No division.
+/// A hash that suits any capacity. It multiplies the key by the golden ratio, and scales the
+/// fractional part to the capacity, with no division.
 struct Modulo {
+  /// The first slot to try for `key`, from 0 up to but not including `capacity`.
   template <AccumulatorKey Key>
   KOKKOS_FORCEINLINE_FUNCTION int operator()(Key key, int capacity) const {
     return detail::slot_at(detail::golden_fraction(key), capacity);
   }
 };
 
-/// The same, and a table in scratch memory gets a power of two for its capacity. The slot is then
-/// the top bits of the mixed key.
+/// Modulo's hash, with the capacity of a table in scratch memory rounded up to a power of two. The
+/// slot is then the top bits of the mixed key.
 struct Pow2Mask : Modulo {
+  /// The least power of two that is at least `keys`, or 0 for no keys.
   KOKKOS_FUNCTION static constexpr int capacity_for(int keys) {
     return keys <= 0 ? 0 : static_cast<int>(Kokkos::bit_ceil(static_cast<unsigned>(keys)));
   }

@@ -44,11 +44,16 @@ class HashmapAccumulator {
   using Slots = detail::KeySlots<Key, HashOp, Sharing>;
 
  public:
+  /// The template's arguments, for generic code.
+  /// @{
   using key_type = Key;
   using value_type = Value;
+  /// @}
 
   /// The largest Key. It marks empty slots, and insert refuses it.
   static constexpr Key reserved_key = Slots::empty;
+
+  /// The most slots that a table can have. Asking for more aborts the kernel.
   static constexpr int max_capacity = 1 << 30;
 
   /// The capacity of a table in scratch memory that is asked to hold `keys` keys.
@@ -90,6 +95,8 @@ class HashmapAccumulator {
     require_in_range(capacity);
   }
 
+  /// A table of keys only, over the caller's array. Call clear next, unless the array holds a table
+  /// of this type already.
   KOKKOS_FUNCTION HashmapAccumulator(Key* keys, int* used_size, int capacity)
     requires(!has_values)
       : HashmapAccumulator(keys, nullptr, used_size, capacity) {}
@@ -98,15 +105,16 @@ class HashmapAccumulator {
   template <Group G = OneThread>
   KOKKOS_FUNCTION void clear(const G& group = {}) const {
     detail::synchronise(group);
-    detail::share(group, 1, [used = slots_.used](int) { *used = 0; });
-    detail::spread(group, capacity(), [keys = slots_.keys, values = values_](int slot) {
-      keys[slot] = reserved_key;
-      if constexpr (has_values) {
-        values[slot] = Merge::template identity<Value>();
-      } else {
-        static_cast<void>(values);
-      }
-    });
+    detail::for_each(group, 1, [used = slots_.used](int) { *used = 0; });
+    detail::for_each_then_barrier(group, capacity(),
+                                  [keys = slots_.keys, values = values_](int slot) {
+                                    keys[slot] = reserved_key;
+                                    if constexpr (has_values) {
+                                      values[slot] = Merge::template identity<Value>();
+                                    } else {
+                                      static_cast<void>(values);
+                                    }
+                                  });
   }
 
   /// Stores `key` if it is new. Its value, if the table has values, starts as the identity.
@@ -119,9 +127,7 @@ class HashmapAccumulator {
     requires has_values
   {
     const InsertResult result = insert(key);
-    if (result.slot != no_slot) {
-      merge(result.slot, value);
-    }
+    if (result.slot != no_slot) merge(result.slot, value);
     return result;
   }
 
@@ -142,6 +148,7 @@ class HashmapAccumulator {
     return slots_.find(key);
   }
 
+  /// Whether `key` is stored. Like find, it may run beside inserts.
   [[nodiscard]] KOKKOS_FUNCTION bool contains(KeyArgument<Key> key) const {
     return find(key) != no_slot;
   }
@@ -149,11 +156,19 @@ class HashmapAccumulator {
   /// The number of keys whose insert has returned. It never passes the capacity.
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return slots_.size(); }
 
+  /// The number of slots, each of which can hold a key.
   [[nodiscard]] KOKKOS_FUNCTION int capacity() const { return slots_.capacity; }
+
+  /// The counter that holds the size, in the table's memory.
   [[nodiscard]] KOKKOS_FUNCTION int* used_size() const { return slots_.used; }
+
+  /// Whether a slot, which must be below capacity(), holds a key.
   [[nodiscard]] KOKKOS_FUNCTION bool occupied(int slot) const { return key(slot) != reserved_key; }
+
+  /// The key in a slot, or `reserved_key` if the slot is empty.
   [[nodiscard]] KOKKOS_FUNCTION Key key(int slot) const { return slots_.read(slot); }
 
+  /// The value in a slot. Access through this reference is not atomic.
   [[nodiscard]] KOKKOS_FUNCTION Stored& value(int slot) const
     requires has_values
   {
@@ -175,9 +190,7 @@ class HashmapAccumulator {
         group, capacity(), slots_.used, [&](int slot) { return occupied(slot); },
         [&](int slot, int place) {
           key_out[place] = key(slot);
-          if (has_values && value_out != nullptr) {
-            value_out[place] = values_[slot];
-          }
+          if (has_values && value_out != nullptr) value_out[place] = values_[slot];
         });
     return count;
   }

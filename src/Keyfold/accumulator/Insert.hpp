@@ -5,6 +5,7 @@
 
 namespace Keyfold {
 
+/// What an insert did with its key.
 enum class InsertStatus : std::uint8_t {
   inserted,      ///< the key was new; of all who insert one key, exactly one is told so
   merged,        ///< the key was there
@@ -15,9 +16,10 @@ enum class InsertStatus : std::uint8_t {
 /// The slot of a key that is not in the table.
 inline constexpr int no_slot = -1;
 
+/// The outcome of inserting one key. Check it, since a full table reports no other error.
 struct [[nodiscard]] InsertResult {
-  InsertStatus status;
-  int slot;  ///< where the key is, or no_slot
+  InsertStatus status;  ///< whether the key was new, known or refused
+  int slot;             ///< where the key is, or no_slot
 };
 
 /// Any number of threads and lanes may insert at once.
@@ -31,6 +33,7 @@ struct DistinctKeys {};
 /// differently.
 struct Sequential {};
 
+/// Who may insert into an accumulator at once: Concurrent, DistinctKeys or Sequential.
 template <class T>
 concept SharingMode =
     std::same_as<T, Concurrent> || std::same_as<T, DistinctKeys> || std::same_as<T, Sequential>;

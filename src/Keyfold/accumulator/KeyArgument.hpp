@@ -10,7 +10,16 @@ namespace Keyfold {
 namespace detail {
 
 template <class From, class To>
-concept FitsIn = requires(const From& from) { To{from}; };
+inline constexpr bool fits_in = requires(const From& from) { To{from}; };
+
+/// Whether every integer of the type fits a `Key` of one sign or the other.
+template <class From, class Key>
+inline constexpr bool fits_either_sign = false;
+
+template <class From, std::integral Key>
+  requires(!std::same_as<Key, bool>)
+inline constexpr bool fits_either_sign<From, Key> =
+    fits_in<From, std::make_signed_t<Key>> || fits_in<From, std::make_unsigned_t<Key>>;
 
 }  // namespace detail
 
@@ -18,11 +27,10 @@ concept FitsIn = requires(const From& from) { To{from}; };
 /// bits. What converts to a class is for that class to say.
 template <class From, class Key>
 concept ConvertsWithoutNarrowingTo =
-    !std::is_arithmetic_v<Key> || detail::FitsIn<From, Key> ||
-    (std::integral<Key> && !std::same_as<Key, bool> &&
-     (detail::FitsIn<From, std::make_signed_t<Key>> ||
-      detail::FitsIn<From, std::make_unsigned_t<Key>>)) ||
-    (std::integral<From> && std::numeric_limits<From>::digits <= std::numeric_limits<Key>::digits);
+    std::bool_constant<!std::is_arithmetic_v<Key> || detail::fits_in<From, Key> ||
+                       detail::fits_either_sign<From, Key> ||
+                       (std::integral<From> && std::numeric_limits<From>::digits <=
+                                                   std::numeric_limits<Key>::digits)>::value;
 
 /// A parameter that takes a number for a key, unless that would narrow it. It is trivially
 /// copyable, so that it is passed as the number would be.
@@ -30,14 +38,17 @@ template <class Key>
 class KeyThatMustNotNarrow {
  public:
   // NOLINTBEGIN(*-explicit-*): callers pass plain numbers
+  /// The key zero.
   KeyThatMustNotNarrow() = default;
 
+  /// Takes a number of any type whose values all stay distinct as keys.
   template <ConvertsWithoutNarrowingTo<Key> From>
     requires std::convertible_to<const From&, Key>
   KOKKOS_FORCEINLINE_FUNCTION constexpr KeyThatMustNotNarrow(const From& key)
       : key_(static_cast<Key>(key)) {}
 
-  /// A literal has a wider type than a short key, but its value is known.
+  /// Takes a constant of a wider type, such as the literal 1 for a short key. It is a compile error
+  /// if the key cannot hold that value.
   template <class Literal>
     requires(!ConvertsWithoutNarrowingTo<Literal, Key> &&
              (std::same_as<Literal, int> ||
@@ -46,6 +57,7 @@ class KeyThatMustNotNarrow {
     if (static_cast<Literal>(key_) != key) this_constant_narrows();
   }
 
+  /// Gives the number to the table, in the key's own type.
   KOKKOS_FORCEINLINE_FUNCTION constexpr operator Key() const { return key_; }
   // NOLINTEND(*-explicit-*)
 
@@ -56,7 +68,8 @@ class KeyThatMustNotNarrow {
   Key key_{};
 };
 
-/// How a table's functions take a key.
+/// How a table's functions take a key: a number by value, with a compile error if it would be
+/// narrowed, and anything else by reference.
 template <class Key>
 using KeyArgument =
     std::conditional_t<std::is_arithmetic_v<Key>, KeyThatMustNotNarrow<Key>, const Key&>;

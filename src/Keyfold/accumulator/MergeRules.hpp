@@ -20,12 +20,15 @@ concept MergeRuleFor = std::default_initializable<Merge> && requires(Merge merge
   { Merge::template identity<Value>() } -> std::convertible_to<Value>;
 };
 
+/// The merge rule that adds. Integers wrap around, signed ones too.
 struct Sum {
+  /// Zero, as a value-initialised `Value`.
   template <class Value>
   KOKKOS_FUNCTION static constexpr Value identity() {
     return Value{};
   }
 
+  /// Returns `x + y`; for integers, modulo the range of the type.
   template <class Value>
   KOKKOS_FUNCTION constexpr Value operator()(const Value& x, const Value& y) const {
     if constexpr (std::integral<Value>) {
@@ -37,13 +40,14 @@ struct Sum {
     }
   }
 
+  /// Adds `value` to `*sum` while others may do the same.
   template <class Value>
     requires std::is_arithmetic_v<Value>
   KOKKOS_FORCEINLINE_FUNCTION static void atomic(Value* sum, Value value) {
     detail::relaxed_add(sum, value);
   }
 
-  /// Part by part, since Kokkos takes a lock for an atomic of 16 bytes.
+  /// Adds each part atomically by itself, since Kokkos takes a lock for an atomic of 16 bytes.
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION static void atomic(Kokkos::complex<Real>* sum,
                                                  Kokkos::complex<Real> value) {
@@ -52,34 +56,38 @@ struct Sum {
   }
 };
 
-/// Bitwise or.
+/// The merge rule for sets of bits in an integer: bitwise or.
 struct Or {
+  /// The word with no bit set.
   template <std::integral Value>
   KOKKOS_FUNCTION static constexpr Value identity() {
     return 0;
   }
 
+  /// The bits that are set in either word.
   template <std::integral Value>
   KOKKOS_FUNCTION constexpr Value operator()(Value x, Value y) const {
     return x | y;
   }
 
-  /// Lanes can read one word together, but must change it in turn: so look first.
+  /// Sets the bits of `value` in `*bits` while others may do the same. Lanes can read one word
+  /// together, but must change it in turn, so it looks first.
   template <std::integral Value>
   KOKKOS_FORCEINLINE_FUNCTION static void atomic(Value* bits, Value value) {
-    if ((detail::relaxed_load(bits) & value) != value) {
-      detail::relaxed_or(bits, value);
-    }
+    if ((detail::relaxed_load(bits) & value) != value) detail::relaxed_or(bits, value);
   }
 };
 
+/// The merge rule that keeps the least value.
 struct Min {
+  /// Infinity or, for a type that has none, its largest value.
   template <class Value>
     requires std::is_arithmetic_v<Value>
   KOKKOS_FUNCTION static constexpr Value identity() {
     return top<Value>;
   }
 
+  /// The lesser of the two, or `x` if either is a NaN.
   template <class Value>
   KOKKOS_FUNCTION constexpr Value operator()(Value x, Value y) const {
     return y < x ? y : x;
@@ -90,13 +98,16 @@ struct Min {
   static constexpr Value top = Limits::has_infinity ? Limits::infinity() : Limits::max();
 };
 
+/// The merge rule that keeps the greatest value.
 struct Max {
+  /// Minus infinity or, for a type that has none, its lowest value.
   template <class Value>
     requires std::is_arithmetic_v<Value>
   KOKKOS_FUNCTION static constexpr Value identity() {
     return bottom<Value>;
   }
 
+  /// The greater of the two, or `x` if either is a NaN.
   template <class Value>
   KOKKOS_FUNCTION constexpr Value operator()(Value x, Value y) const {
     return x < y ? y : x;
@@ -124,13 +135,9 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_atomically(Value* target, const Value& va
     Value seen = relaxed_load(target);
     while (true) {
       const Value merged = Merge{}(seen, value);
-      if (bits(merged) == bits(seen)) {
-        return;
-      }
+      if (bits(merged) == bits(seen)) return;
       const Value found = Kokkos::atomic_compare_exchange(target, seen, merged);
-      if (bits(found) == bits(seen)) {
-        return;
-      }
+      if (bits(found) == bits(seen)) return;
       seen = found;
     }
   }

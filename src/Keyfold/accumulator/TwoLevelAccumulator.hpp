@@ -20,11 +20,15 @@ class TwoLevelAccumulator {
   using Stored = std::conditional_t<has_values, Value, std::byte>;
 
  public:
+  /// The types of the keys, of the values and of each of the two tables.
+  /// @{
   using key_type = Key;
   using value_type = Value;
   using level_type = HashmapAccumulator<Key, Value, HashOp, Merge, Sharing>;
+  /// @}
 
-  /// Each level has its own memory and its own used_size.
+  /// Joins two tables, each with its own memory and its own used_size. It aborts the kernel if they
+  /// share memory, or have more than 2³⁰ slots together.
   KOKKOS_FUNCTION TwoLevelAccumulator(const level_type& fast, const level_type& spill)
       : fast_(fast), spill_(spill) {
     if (fast.capacity() > level_type::max_capacity - spill.capacity()) {
@@ -36,14 +40,15 @@ class TwoLevelAccumulator {
     }
   }
 
+  /// Empties both levels. It is collective, with a barrier at each end.
   template <Group G = OneThread>
   KOKKOS_FUNCTION void clear(const G& group = {}) const {
     fast_.clear(group);
     spill_.clear(group);
   }
 
-  // A key's path is the start of its path in the first level, the second level, and last the
-  // rest of the first. So spilling is quick, and yet `full` means that both levels are.
+  /// Stores `key` if it is new. It tries a few slots of the first level, then the second level, and
+  /// last the rest of the first. So spilling is quick, and yet `full` means that both levels are.
   KOKKOS_FUNCTION InsertResult insert(KeyArgument<Key> key) const {
     if (const auto near = fast_.slots().insert(key, probes_before_spilling);
         near.status != InsertStatus::full) {
@@ -55,48 +60,56 @@ class TwoLevelAccumulator {
     return fast_.insert(key);
   }
 
+  /// Stores `key` if it is new, and merges `value` into its value.
   KOKKOS_FUNCTION InsertResult insert(KeyArgument<Key> key, const Stored& value) const
     requires has_values
   {
     const InsertResult result = insert(key);
-    if (result.slot != no_slot) {
-      level(result.slot).merge(within_level(result.slot), value);
-    }
+    if (result.slot != no_slot) level(result.slot).merge(within_level(result.slot), value);
     return result;
   }
 
+  /// The slot of `key` in either level, or no_slot.
   [[nodiscard]] KOKKOS_FUNCTION int find(KeyArgument<Key> key) const {
     if (const int slot = fast_.slots().find(key, probes_before_spilling); slot != no_slot) {
       return slot;
     }
-    if (const int slot = spill_.find(key); slot != no_slot) {
-      return fast_.capacity() + slot;
-    }
+    if (const int slot = spill_.find(key); slot != no_slot) return fast_.capacity() + slot;
     return fast_.find(key);
   }
 
+  /// Whether either level holds `key`.
   [[nodiscard]] KOKKOS_FUNCTION bool contains(KeyArgument<Key> key) const {
     return find(key) != no_slot;
   }
+
+  /// The number of keys in both levels together.
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return fast_.size() + spill_.size(); }
+
+  /// The number of slots in both levels together.
   [[nodiscard]] KOKKOS_FUNCTION int capacity() const {
     return fast_.capacity() + spill_.capacity();
   }
 
+  /// Whether a slot, which must be below capacity(), holds a key.
   [[nodiscard]] KOKKOS_FUNCTION bool occupied(int slot) const {
     return level(slot).occupied(within_level(slot));
   }
 
+  /// The key in a slot, or the levels' `reserved_key` if the slot is empty.
   [[nodiscard]] KOKKOS_FUNCTION Key key(int slot) const {
     return level(slot).key(within_level(slot));
   }
 
+  /// The value in a slot. Access through this reference is not atomic.
   [[nodiscard]] KOKKOS_FUNCTION Stored& value(int slot) const
     requires has_values
   {
     return level(slot).value(within_level(slot));
   }
 
+  /// Writes the entries of both levels, in no particular order, and returns their number. The
+  /// outputs are as for HashmapAccumulator::extract, and must overlap neither level.
   template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
   KOKKOS_FUNCTION int extract(const G& group, const Keys& keys, const Values& values = {}) const {
     detail::synchronise(group);
@@ -110,6 +123,7 @@ class TwoLevelAccumulator {
     return count;
   }
 
+  /// As extract, in ascending order of the keys across both levels.
   template <Group G, OutputOf<Key> Keys, OutputOf<Stored> Values = Stored*>
   KOKKOS_FUNCTION int extract_sorted(const G& group, const Keys& keys,
                                      const Values& values = {}) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/backend/Compiler.hpp>
+#include <Keyfold/backend/gpu/Machine.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -21,7 +22,9 @@ KOKKOS_FORCEINLINE_FUNCTION T relaxed_load(const T* word) {
   } else
 #endif
   {
-    return Kokkos::atomic_load(word);
+    const T seen = Kokkos::atomic_load(word);
+    Wavefront::let_others_run();
+    return seen;
   }
 }
 

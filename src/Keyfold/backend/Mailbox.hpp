@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/backend/Arguments.hpp>
+#include <Keyfold/backend/gpu/Machine.hpp>
 
 #include <Kokkos_Core.hpp>
 

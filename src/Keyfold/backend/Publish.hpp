@@ -110,6 +110,26 @@ KOKKOS_FORCEINLINE_FUNCTION Word load_after_stake(Word* word) {
 #endif
 }
 
+/// Sets a flag that stays set, ahead of the caller's stakes. Of this thread and one that stakes a
+/// word and then calls release_fence and flag_after_fence, the first finds that stake with
+/// load_after_stake, or the second finds the flag.
+KOKKOS_FORCEINLINE_FUNCTION void raise_flag(unsigned* flag) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+  if (relaxed_load(flag) == 0) relaxed_store(flag, 1U);
+  release_fence();
+#else
+  if (load_after_stake<false>(flag) == 0) stake(flag, 0U, 1U);
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION bool flag_after_fence(unsigned* flag) {
+#if defined(KEYFOLD_COMPILING_CUDA)
+  return relaxed_load(flag) != 0;  // atomics on one word would queue
+#else
+  return load_after_stake<false>(flag) != 0;
+#endif
+}
+
 /// Calls `attempt()` until it returns true. An attempt may fail because another thread is in the
 /// middle of one, but must itself wait for nothing. Lanes that move in lockstep leave the loop
 /// together, so that the compiler cannot put the end of one lane's attempt behind another's
@@ -123,8 +143,7 @@ KOKKOS_FORCEINLINE_FUNCTION void retry(const Attempt& attempt) {
     if (!done) done = attempt();
   }
 #else
-  while (!attempt()) {
-  }
+  while (!attempt()) Wavefront::let_others_run();
 #endif
 }
 

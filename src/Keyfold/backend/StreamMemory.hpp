@@ -1,8 +1,9 @@
 #pragma once
 
 #include <Keyfold/AllocationError.hpp>
-#include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/backend/Mailbox.hpp>
+#include <Keyfold/backend/gpu/Machine.hpp>
+#include <Keyfold/backend/gpu/Runtime.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -11,7 +12,6 @@
 #include <map>
 #include <mutex>
 #include <new>
-#include <stdexcept>
 #include <string>
 
 namespace Keyfold::detail {
@@ -47,29 +47,7 @@ struct StreamAllocator {
   }
 };
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-
-// The two runtimes differ only in the prefix of their names.
-#ifdef KOKKOS_ENABLE_CUDA
-#define KEYFOLD_GPU(name) cuda##name
-using Gpu = Kokkos::Cuda;
-#else
-#define KEYFOLD_GPU(name) hip##name
-using Gpu = Kokkos::HIP;
-#endif
-
-inline void check_gpu(KEYFOLD_GPU(Error_t) status) {
-  if (status != KEYFOLD_GPU(Success)) {
-    throw std::runtime_error(std::string("Keyfold: ") + KEYFOLD_GPU(GetErrorString)(status));
-  }
-}
-
-/// The instance's stream. Makes its device the current one, as Kokkos does before each launch.
-inline KEYFOLD_GPU(Stream_t) stream_of(const Gpu& exec) {
-  check_gpu(KEYFOLD_GPU(SetDevice)(exec.KEYFOLD_GPU(_device)()));
-  return exec.KEYFOLD_GPU(_stream)();
-}
-
+#ifdef KEYFOLD_GPU
 inline void check_allocation(KEYFOLD_GPU(Error_t) status, std::size_t bytes) {
   if (status == KEYFOLD_GPU(ErrorMemoryAllocation)) {
     static_cast<void>(KEYFOLD_GPU(GetLastError)());  // or the next launch would report it

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <Keyfold/backend/StreamMemory.hpp>
+#include <Keyfold/backend/gpu/Machine.hpp>
+#include <Keyfold/backend/gpu/Runtime.hpp>
 
-#include <Kokkos_Core.hpp>
-
-#include <concepts>
 #include <memory>
 #include <mutex>
 #include <type_traits>
@@ -12,13 +10,13 @@
 
 namespace Keyfold::detail {
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#ifdef KEYFOLD_GPU
 
 /// Marks the end of some work on one GPU instance, for another to start after. The host waits for
 /// neither, and the first instance need not outlive its work.
 class LastUse {
  public:
-  void start_after(const Gpu& exec) {
+  LastUse* start_after(const Gpu& exec) {
     const auto stream = stream_of(exec);
     if (!event_) {
       KEYFOLD_GPU(Event_t) event = nullptr;
@@ -28,6 +26,7 @@ class LastUse {
       check_gpu(KEYFOLD_GPU(StreamWaitEvent)(stream, event_.get(), 0));
     }
     stream_ = stream;
+    return this;
   }
 
   /// An error here comes from an earlier kernel, and the next fence reports it.
@@ -48,6 +47,7 @@ class LastUse {
 
 /// A CPU's work is done when its call returns.
 struct LastUse {
+  LastUse* start_after(const auto& /*exec*/) { return this; }
   void mark() {}
 };
 
@@ -57,31 +57,13 @@ struct LastUse {
 /// whichever instances they run on. A move leaves each side its own lock.
 class Turnstile {
  public:
-  class [[nodiscard]] Turn {
-   public:
-    template <class ExecutionSpace>
-    Turn(Turnstile& turnstile, [[maybe_unused]] const ExecutionSpace& exec,
-         [[maybe_unused]] bool writes)
-        : lock_(turnstile.mutex_) {
-      if constexpr (!is_cpu<ExecutionSpace>) {
-        if (writes) {
-          start_after(turnstile.last_use_, exec);
-        }
-      }
-    }
-
-   private:
+  struct [[nodiscard]] Turn {
     struct Mark {
       void operator()(LastUse* use) const { use->mark(); }
     };
 
-    void start_after(std::same_as<LastUse> auto& use, const auto& exec) {
-      use.start_after(exec);
-      use_.reset(&use);
-    }
-
-    std::scoped_lock<std::mutex> lock_;
-    std::unique_ptr<LastUse, Mark> use_;
+    std::unique_lock<std::mutex> lock;
+    std::unique_ptr<LastUse, Mark> use;
   };
 
   Turnstile() = default;
@@ -97,8 +79,12 @@ class Turnstile {
   /// Holds other host threads back while the Turn lives. If the caller `writes` the memory, its
   /// kernels also start after those of the last turn that did.
   template <class ExecutionSpace>
-  Turn enter(const ExecutionSpace& exec, bool writes = true) {
-    return {*this, exec, writes};
+  Turn enter([[maybe_unused]] const ExecutionSpace& exec, [[maybe_unused]] bool writes = true) {
+    Turn turn{std::unique_lock(mutex_), nullptr};
+    if constexpr (!is_cpu<ExecutionSpace>) {
+      if (writes) turn.use.reset(last_use_.start_after(exec));
+    }
+    return turn;
   }
 
  private:

@@ -1,8 +1,6 @@
 #pragma once
 
-// Kokkos Kernels' SpGEMM calls, with its argument lists. docs/kokkos-kernels.md is the guide.
-
-#include <Keyfold/backend/Footprint.hpp>
+#include <Keyfold/core/Footprint.hpp>
 #include <Keyfold/interop/KokkosKernelsHandle.hpp>
 #include <Keyfold/interop/KokkosKernelsMatrix.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
@@ -14,8 +12,10 @@
 #include <string>
 #include <utility>
 
+/// Kokkos Kernels' SpGEMM calls, with its argument lists. docs/kokkos-kernels.md is the guide.
 namespace Keyfold::kk {
 
+/// A Kokkos::View of any type, rank and layout.
 template <class T>
 concept AnyView = Kokkos::is_view_v<T>;
 
@@ -33,9 +33,7 @@ auto& state_of(Handle& handle) {
 template <SparseMatrix Matrix, class Ordinal, class RowMap, class Entries, class... Values>
 Matrix operand(Ordinal rows, Ordinal columns, bool transpose, const RowMap& row_map,
                const Entries& entries, const Values&... values) {
-  if (transpose) {
-    std::swap(rows, columns);
-  }
+  if (transpose) std::swap(rows, columns);
   if constexpr (sizeof...(Values) == 0) {
     return Matrix(Keyfold::detail::WithoutValues{}, rows, columns, row_map, entries);
   } else {
@@ -74,7 +72,8 @@ Matrix result(const State& state, typename Matrix::index_type m, typename Matrix
 
 // The View form. op(A) is m x n, and op(B) is n x k.
 
-/// Writes C's row map.
+/// Plans the product of op(A), which is m × n, and op(B), which is n × k, and writes C's row map.
+/// The handle's `get_spgemm_handle()->get_c_nnz()` then says how many entries to allocate.
 template <HandleType Handle, AnyView RowMap>
 void spgemm_symbolic(Handle* handle, typename Handle::nnz_lno_t m, typename Handle::nnz_lno_t n,
                      typename Handle::nnz_lno_t k, const typename Handle::row_map_type& row_map_a,
@@ -98,7 +97,8 @@ void spgemm_symbolic(Handle* handle, typename Handle::nnz_lno_t m, typename Hand
   }
 }
 
-/// Writes C's sorted columns and its values.
+/// Writes C's sorted columns and its values, after spgemm_symbolic with the same flags. It checks
+/// the patterns, which waits, and throws PatternError if the product no longer has C's row map.
 template <HandleType Handle>
 void spgemm_numeric(Handle* handle, typename Handle::nnz_lno_t m, typename Handle::nnz_lno_t n,
                     typename Handle::nnz_lno_t k, const typename Handle::row_map_type& row_map_a,
@@ -117,6 +117,7 @@ void spgemm_numeric(Handle* handle, typename Handle::nnz_lno_t m, typename Handl
                 detail::result<Matrix>(state, m, k, row_map_c, entries_c, values_c));
 }
 
+/// The calls that Kokkos Kernels has in its namespace of this name. Keyfold::kk has them all too.
 namespace Experimental {
 
 /// C = (I − ωD⁻¹A)·B. It takes spgemm_numeric's arguments, then ω, and D⁻¹ as one column.
@@ -161,6 +162,9 @@ void spgemm_symbolic(Handle& handle, const CrsA& A, bool transpose_a, const CrsB
   C = to_crs<Crs>(state.exec(), plan.make_result(state.exec()));
 }
 
+/// Sets the values of the C that spgemm_symbolic made, and its columns if they have changed. It
+/// checks the patterns, which waits, and throws PatternError if the product no longer has C's row
+/// map.
 template <HandleType Handle, CrsMatrixType CrsA, CrsMatrixType CrsB, CrsMatrixType Crs>
 void spgemm_numeric(Handle& handle, const CrsA& A, bool transpose_a, const CrsB& B,
                     bool transpose_b, const Crs& C) {
@@ -181,7 +185,7 @@ template <CrsMatrixType Crs, CrsMatrixType CrsA, CrsMatrixType CrsB>
                                             .op_b = transpose_if(transpose_b)}));
 }
 
-/// Likewise. Keyfold picks the algorithm.
+/// One product, with no handle. The algorithm is ignored, since Keyfold picks its own.
 template <CrsMatrixType Crs, CrsMatrixType CrsA, CrsMatrixType CrsB>
 [[nodiscard]] Crs spgemm(SPGEMMAlgorithm /*algorithm*/, const CrsA& A, bool transpose_a,
                          const CrsB& B, bool transpose_b, bool /*input_sorted*/ = false,

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/core/Allocate.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
 
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <Kokkos_Core.hpp>
 
-#include <concepts>
 #include <type_traits>
 
 namespace Keyfold::kk {

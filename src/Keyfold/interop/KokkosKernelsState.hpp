@@ -1,12 +1,11 @@
 #pragma once
 
-#include <Keyfold/backend/Footprint.hpp>
+#include <Keyfold/core/Footprint.hpp>
 #include <Keyfold/spgemm/Jacobi.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <cstddef>
 #include <initializer_list>
 #include <optional>
 #include <stdexcept>
@@ -24,18 +23,26 @@ template <class ExecutionSpace, SparseMatrix Matrix>
   requires ExecutionSpaceFor<ExecutionSpace, Matrix>
 class SpgemmState {
  public:
+  /// @cond
   SpgemmState(ExecutionSpace exec, const SpgemmOptions& options)
       : exec_(std::move(exec)), options_(options) {}
+  /// @endcond
 
+  /// The number of entries in C, or 0 before the symbolic phase.
   [[nodiscard]] typename Matrix::offset_type get_c_nnz() const { return plan_ ? plan_->nnz() : 0; }
+
+  /// Whether spgemm_symbolic has planned a product.
   [[nodiscard]] bool is_symbolic_called() const { return plan_.has_value(); }
+
+  /// Whether a numeric or Jacobi call has succeeded since the last symbolic phase.
   [[nodiscard]] bool is_numeric_called() const { return runs_ > 0; }
 
-  /// C's rows are always sorted.
+  /// Accepted and ignored, since C's rows are always sorted.
   void set_sort_option(int /*ignored*/) {}
 
   // The rest is for Keyfold's own use.
 
+  /// @cond
   [[nodiscard]] const ExecutionSpace& exec() const { return exec_; }
 
   const auto& symbolic(const Matrix& A, bool transpose_a, const Matrix& B, bool transpose_b) {
@@ -49,9 +56,7 @@ class SpgemmState {
 
   /// Throws unless `symbolic` has been called, with these flags.
   void check_ready(bool transpose_a, bool transpose_b) const {
-    if (!plan_) {
-      throw std::invalid_argument("Keyfold::kk: call spgemm_symbolic first");
-    }
+    if (!plan_) throw std::invalid_argument("Keyfold::kk: call spgemm_symbolic first");
     if (options_.op_a != transpose_if(transpose_a) || options_.op_b != transpose_if(transpose_b)) {
       throw std::invalid_argument("Keyfold::kk: the transpose flags are not spgemm_symbolic's");
     }
@@ -67,13 +72,12 @@ class SpgemmState {
             "Keyfold::jacobi",
             A, B, C, omega, inverse_diagonal);
   }
+  /// @endcond
 
  private:
   [[nodiscard]] SpgemmOptions options_for_run() const {
     SpgemmOptions options = options_;
-    if (runs_ == 0) {
-      options.reuse_bytes = 0;
-    }
+    if (runs_ == 0) options.reuse_bytes = 0;
     return options;
   }
 

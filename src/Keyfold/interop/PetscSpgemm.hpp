@@ -17,18 +17,19 @@
 #include <stdexcept>
 #include <vector>
 
-// Products of PETSc's AIJ matrices. Every call is collective and complete on return. An error on
-// any rank is thrown on all, as petsc::Error.
-
+/// Products of PETSc's AIJ matrices. Every call but `traffic` is collective, and complete on
+/// return. An error on any rank is thrown on all, as petsc::Error.
 namespace Keyfold::petsc {
 
+/// A Kokkos execution space for each rank's local products. With a GPU, every call copies the
+/// values there and back.
 template <class T>
 concept ExecutionSpace = Kokkos::is_execution_space_v<T>;
 
 /// What one rank receives in each `numeric`.
 struct Traffic {
-  std::size_t values = 0;
-  int neighbours = 0;  ///< the ranks that they come from
+  std::size_t values = 0;  ///< the number of matrix values, not of bytes
+  int neighbours = 0;      ///< the ranks that they come from
 };
 
 namespace detail {
@@ -36,15 +37,15 @@ namespace detail {
 /// Both factors, open for reading on every rank.
 struct Factors {
   MPI_Comm comm;
-  std::unique_ptr<Share> a;
-  std::unique_ptr<Share> b;
+  std::unique_ptr<LocalRows> a;
+  std::unique_ptr<LocalRows> b;
 
   /// `also` makes further checks.
   template <class Also>
   Factors(MPI_Comm ranks, Mat A, Mat B, const Also& also) : comm(ranks) {
     on_each_rank(comm, [&] {
-      a = std::make_unique<Share>("A", A);
-      b = std::make_unique<Share>("the second factor", B);
+      a = std::make_unique<LocalRows>("A", A);
+      b = std::make_unique<LocalRows>("the second factor", B);
       require_on(comm, a->parts);
       require_on(comm, b->parts);
       require_conforming(a->parts, b->parts);
@@ -53,7 +54,7 @@ struct Factors {
   }
 
   Factors(Mat A, Mat B, const SpgemmOptions& options)
-      : Factors(communicator_of(A), A, B, [&](const Share&, const Share&) {
+      : Factors(communicator_of(A), A, B, [&](const LocalRows&, const LocalRows&) {
           if (options.op_a != Operation::none || options.op_b != Operation::none) {
             throw std::invalid_argument("op_a and op_b are not supported; use MatTranspose");
           }
@@ -65,8 +66,8 @@ template <class Exec>
 Owned<Mat> product(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options, Mat model) {
   const Region region("Keyfold::petsc::spgemm");
   const Factors factors(A, B, options);
-  const Share& a = *factors.a;
-  const Share& b = *factors.b;
+  const LocalRows& a = *factors.a;
+  const LocalRows& b = *factors.b;
   const Ghosts ghosts(a, b);
   std::unique_ptr<Border> border;
   on_each_rank(factors.comm, [&] { border = std::make_unique<Border>(a, b, ghosts); });
@@ -98,12 +99,14 @@ template <ExecutionSpace Exec>
 class GalerkinPlan;
 
 /// A·B for values that change. It keeps no reference to A or B, and must be destroyed, by all
-/// ranks, before PETSc is finalised.
+/// ranks, before PETSc or Kokkos is finalised. It serves one thread at a time.
 template <ExecutionSpace Exec>
 class SpgemmPlan {
-  using Share = detail::Share;
+  using LocalRows = detail::LocalRows;
 
  public:
+  /// Finds C's pattern, and the rows of B that this rank must fetch. The options apply to the local
+  /// products; setting `op_a` or `op_b` throws.
   SpgemmPlan(const Exec& exec, Mat A, Mat B, const SpgemmOptions& options = {})
       : SpgemmPlan(exec, A, B, options, A) {}
 
@@ -119,7 +122,7 @@ class SpgemmPlan {
       }
     });
     auto C = detail::make_matrix(layout_, arrays);
-    detail::on_each_rank(layout_.comm, [&] { results_.emplace_back(Share("C", C.get())); });
+    detail::on_each_rank(layout_.comm, [&] { results_.emplace_back(LocalRows("C", C.get())); });
     return C.release();
   }
 
@@ -137,6 +140,7 @@ class SpgemmPlan {
     multiply(exec, *factors.a, *factors.b, C);
   }
 
+  /// What this rank receives of B in each `numeric`. It does not communicate.
   [[nodiscard]] Traffic traffic() const {
     static_cast<void>(local());
     return {ghosts_.nnz(), ghosts_.neighbours()};
@@ -162,7 +166,7 @@ class SpgemmPlan {
     detail::Placement placement;
     std::vector<detail::Scalar> rest_values;
 
-    Local(const Exec& exec, const Share& a, const Share& b, const detail::Ghosts& ghosts,
+    Local(const Exec& exec, const LocalRows& a, const LocalRows& b, const detail::Ghosts& ghosts,
           const SpgemmOptions& options)
         : a_guard(exec, a),
           b_guard(a.parts.matrix == b.parts.matrix ? a_guard : detail::PatternGuard(exec, b)),
@@ -196,13 +200,13 @@ class SpgemmPlan {
   /// Opens the arguments of a `numeric`, or throws on every rank.
   detail::Factors admit(const Exec& exec, const Argument& first, const Argument& second, Mat C,
                         MatStructure structure) {
-    const auto check = [&](const Share& a, const Share& b) {
+    const auto check = [&](const LocalRows& a, const LocalRows& b) {
       first.guard->require(exec, first.name, a, structure);
       if (second.matrix != first.matrix || !second.guard->admits_the_same_as(*first.guard)) {
         second.guard->require(exec, second.name, b, structure);
       }
       // The arrays of a result are not the caller's to change, so its stamp tells all.
-      const Share c("C", C);
+      const LocalRows c("C", C);
       if (std::ranges::count(results_, detail::Stamp(c)) == 0) {
         throw std::invalid_argument(
             "C is not from this plan's make_result, or its pattern has changed");
@@ -213,7 +217,7 @@ class SpgemmPlan {
     return {layout_.comm, first.matrix, second.matrix, check};
   }
 
-  void multiply(const Exec& exec, const Share& a, const Share& b, Mat C) {
+  void multiply(const Exec& exec, const LocalRows& a, const LocalRows& b, Mat C) {
     Local& own = *local_;
     detail::Border& border = own.border;
     detail::overwrite(C, [&](detail::Scalar* inner, detail::Scalar* outer) {

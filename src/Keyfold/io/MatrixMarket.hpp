@@ -3,10 +3,10 @@
 #include <Keyfold/io/MatrixMarketError.hpp>
 #include <Keyfold/io/MatrixMarketHeader.hpp>
 #include <Keyfold/io/MatrixMarketReader.hpp>
-#include <Keyfold/io/detail/Format.hpp>
 #include <Keyfold/io/detail/HostTasks.hpp>
-#include <Keyfold/io/detail/OutputFile.hpp>
-#include <Keyfold/sparse/detail/Inspect.hpp>
+#include <Keyfold/io/detail/write/Format.hpp>
+#include <Keyfold/io/detail/write/OutputFile.hpp>
+#include <Keyfold/sparse/pattern/Inspect.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 

@@ -2,11 +2,11 @@
 
 #include <Keyfold/io/MatrixMarketError.hpp>
 #include <Keyfold/io/MatrixMarketHeader.hpp>
-#include <Keyfold/io/detail/Assemble.hpp>
-#include <Keyfold/io/detail/LineReader.hpp>
-#include <Keyfold/io/detail/ParseBody.hpp>
-#include <Keyfold/io/detail/ParseHeader.hpp>
 #include <Keyfold/io/detail/Values.hpp>
+#include <Keyfold/io/detail/read/Assemble.hpp>
+#include <Keyfold/io/detail/read/LineReader.hpp>
+#include <Keyfold/io/detail/read/ParseBody.hpp>
+#include <Keyfold/io/detail/read/ParseHeader.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -39,6 +39,7 @@ class MatrixMarketReader {
   explicit MatrixMarketReader(const std::filesystem::path& path)
       : file_(std::make_unique<detail::LineReader>(path)), header_(detail::parse_header(*file_)) {}
 
+  /// What the file declares. The constructor has read it, so this reads nothing.
   [[nodiscard]] const MatrixMarketHeader& header() const { return header_; }
 
   /// Reads the entries, in parallel on the default host execution space. Rows come sorted, with

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <Keyfold/backend/Allocate.hpp>
-#include <Keyfold/backend/Arguments.hpp>
-#include <Keyfold/backend/Footprint.hpp>
+#include <Keyfold/core/Allocate.hpp>
+#include <Keyfold/core/Arguments.hpp>
+#include <Keyfold/core/Footprint.hpp>
 #include <Keyfold/map/CapacityError.hpp>
 #include <Keyfold/map/CoordinateMapRef.hpp>
 #include <Keyfold/map/KeyOps.hpp>
-#include <Keyfold/map/detail/CoordinateQueries.hpp>
-#include <Keyfold/map/detail/CoordinateStore.hpp>
+#include <Keyfold/map/detail/coordinate/CoordinateQueries.hpp>
+#include <Keyfold/map/detail/coordinate/CoordinateStore.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -20,24 +20,26 @@
 
 namespace Keyfold {
 
+/// What CoordinateMap::renumber found out about a batch of rows.
 template <class MemorySpace>
 struct Renumbering {
   Kokkos::View<int*, MemorySpace> unique;   ///< the first row of each new point, ascending
   Kokkos::View<int*, MemorySpace> inverse;  ///< the slot of each row
 };
 
+/// The neighbours that CoordinateMap::neighbour_map found, as pairs grouped by offset.
 /// For offset k and each p from starts(k) to starts(k + 1), row rows(p) plus that offset is the
 /// point in slot slots(p). The rows of one offset ascend.
 template <class MemorySpace>
 struct NeighbourMap {
-  Kokkos::View<int*, MemorySpace> starts;
-  Kokkos::View<int*, MemorySpace> rows;
-  Kokkos::View<int*, MemorySpace> slots;
+  Kokkos::View<int*, MemorySpace> starts;  ///< each offset's first pair, then the number of pairs
+  Kokkos::View<int*, MemorySpace> rows;    ///< for each pair, the row that was asked about
+  Kokkos::View<int*, MemorySpace> slots;   ///< for each pair, the slot of that row's neighbour
 };
 
-/// Numbers points of integer coordinates, whose dimension is known at run time, 0, 1, 2... in the
-/// order of their first occurrence: the same on every run and backend. That number is the point's
-/// slot, and never changes. The map grows past its capacity when it must.
+/// Numbers distinct points of integer coordinates, whose dimension is known at run time. They are
+/// numbered from zero in the order of their first occurrence, the same on every run and backend.
+/// That number is the point's slot, and never changes. The map grows when it must.
 ///
 /// Points come as the rows of a View. Each call runs on the instance that it is given, and waits
 /// for it only if it says so. A call that is not const must not overlap with any other use. A move
@@ -46,32 +48,49 @@ template <std::signed_integral Coordinate = int,
           KokkosMemorySpace MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
 class CoordinateMap {
  public:
+  /// The template's arguments, and the type that ref() returns.
+  /// @{
   using coordinate_type = Coordinate;
   using memory_space = MemorySpace;
   using ref_type = CoordinateMapRef<Coordinate>;
+  /// @}
 
   /// The slot of a point that is not in the map.
   static constexpr int absent = no_slot;
 
+  /// An empty map with room for `capacity` points of `dimension` coordinates. Throws
+  /// std::invalid_argument if the capacity is not between 0 and 2³⁰ − 1 or the dimension is not
+  /// positive, and AllocationError.
   template <ExecutionSpaceOver<MemorySpace> Exec>
   CoordinateMap(const Exec& exec, std::int64_t capacity, int dimension)
       : store_(exec, detail::checked_capacity("Keyfold::CoordinateMap", capacity),
                checked_dimension(dimension)) {}
 
+  /// A map owns its memory, so it can be moved but not copied.
+  /// @{
   CoordinateMap(const CoordinateMap&) = delete;
   CoordinateMap(CoordinateMap&&) noexcept = default;
   CoordinateMap& operator=(const CoordinateMap&) = delete;
   CoordinateMap& operator=(CoordinateMap&&) noexcept = default;
   ~CoordinateMap() = default;
+  /// @}
 
+  /// A handle for kernels to search the map with, valid until the map is next changed.
   [[nodiscard]] ref_type ref() const { return ref_type(store_.table()); }
+
+  /// The number of distinct points. The host knows it, so this does not wait.
   [[nodiscard]] int size() const { return store_.size(); }
+
+  /// The number of points that fit before the map has to grow.
   [[nodiscard]] int capacity() const { return store_.capacity(); }
+
+  /// The number of coordinates in each point.
   [[nodiscard]] int dimension() const { return store_.dimension(); }
 
   /// The point in each slot, as a View of the map's own memory that serves until the next change.
   [[nodiscard]] auto coordinates() const { return store_.points(); }
 
+  /// Removes all points and keeps the memory. Numbering starts again from zero.
   template <ExecutionSpaceOver<MemorySpace> Exec>
   void clear(const Exec& exec) {
     store_.clear(exec);
@@ -103,7 +122,8 @@ class CoordinateMap {
     return renumber_into(exec, rows, inverse, [&](int) { return unique; });
   }
 
-  /// The same, in new Views of just the right lengths.
+  /// Inserts the rows, and returns `unique` and `inverse` in new Views of just the right lengths.
+  /// Waits for the instance to learn the new size, but not for the outputs.
   template <ExecutionSpaceOver<MemorySpace> Exec, InputViewOf<Exec, Coordinate, 2> Rows>
   [[nodiscard]] Renumbering<MemorySpace> renumber(const Exec& exec, const Rows& rows) {
     Renumbering<MemorySpace> result{{}, indices(exec, "inverse", rows.extent(0))};
@@ -141,7 +161,8 @@ class CoordinateMap {
                              {store_.table(), rows}, offsets, slots});
   }
 
-  /// The neighbours that exist, as pairs grouped by offset. Waits for the instance.
+  /// The neighbours that exist, as pairs grouped by offset. Waits for the instance. Throws
+  /// std::length_error if the number of rows times that of offsets exceeds 2³¹ − 1.
   template <ExecutionSpaceOver<MemorySpace> Exec, InputViewOf<Exec, Coordinate, 2> Rows,
             InputViewOf<Exec, Coordinate, 2> Offsets>
   [[nodiscard]] NeighbourMap<MemorySpace> neighbour_map(const Exec& exec, const Rows& rows,
@@ -165,7 +186,7 @@ class CoordinateMap {
     detail::for_each_chosen(
         label, exec, found,
         detail::ListPair{table.data(), count, result.rows.data(), result.slots.data()});
-    Kokkos::parallel_for(label, detail::Items<Exec>(exec, 0, result.starts.size()),
+    Kokkos::parallel_for(label, detail::range(exec, result.starts.size()),
                          detail::ListStarts{found, count, result.starts.data()});
     exec.fence(label);
     return result;
@@ -211,7 +232,7 @@ class CoordinateMap {
     const int before = size();
     const detail::Selection repeats = store_.insert(exec, rows, detail::NoView{}, inverse);
     auto unique = make_unique(size() - before);
-    Kokkos::parallel_for(renumbering, detail::Items<Exec>(exec, 0, repeats.items),
+    Kokkos::parallel_for(renumbering, detail::range(exec, repeats.items),
                          detail::ListFirstRows<decltype(unique)>{repeats, unique});
     return size() - before;
   }

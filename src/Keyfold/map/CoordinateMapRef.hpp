@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Keyfold/accumulator/Insert.hpp>
-#include <Keyfold/map/detail/CoordinateTable.hpp>
+#include <Keyfold/map/detail/coordinate/CoordinateTable.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -14,8 +14,12 @@ namespace Keyfold {
 template <std::signed_integral Coordinate>
 class CoordinateMapRef {
  public:
+  /// Refers to no map: assign the result of CoordinateMap::ref before use.
   CoordinateMapRef() = default;
+
+  /// @cond
   explicit CoordinateMapRef(const detail::CoordinateTable<Coordinate>& table) : table_(table) {}
+  /// @endcond
 
   /// The slot of the dimension() coordinates at `point`, or no_slot.
   [[nodiscard]] KOKKOS_FUNCTION int find(const Coordinate* point) const {
@@ -28,7 +32,10 @@ class CoordinateMapRef {
     return table_.point(slot).coordinates;
   }
 
+  /// The number of points that the map held when this handle was taken.
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return table_.size; }
+
+  /// The number of coordinates in each point.
   [[nodiscard]] KOKKOS_FUNCTION int dimension() const { return table_.dimension; }
 
  private:

@@ -11,6 +11,7 @@
 
 namespace Keyfold {
 
+/// A type that can be copied as bytes, and is not const, a reference or an array.
 template <class T>
 concept TriviallyCopyable = std::is_trivially_copyable_v<T> && std::same_as<T, std::decay_t<T>>;
 
@@ -18,13 +19,15 @@ concept TriviallyCopyable = std::is_trivially_copyable_v<T> && std::same_as<T, s
 template <class T>
 concept ComparableAsBytes = std::has_unique_object_representations_v<T>;
 
-/// Equal keys must get equal numbers. The table mixes them, so they need not look random.
+/// A trivially copyable functor from a key to an integer. Equal keys must get equal numbers. The
+/// table mixes them, so they need not look random.
 template <class Hash, class Key>
 concept HashFor = std::is_trivially_copyable_v<Hash> && requires(const Hash hash, const Key key) {
   { hash(key) } -> std::integral;
 };
 
-/// It answers with a truth value. A functor that answers with a key merges, and does not compare.
+/// A trivially copyable functor that says whether two keys are equal. One that returns a key is
+/// refused, since it is more likely a merge rule in the wrong place.
 template <class Equal, class Key>
 concept EqualityFor =
     std::is_trivially_copyable_v<Equal> && std::predicate<const Equal, const Key&, const Key&> &&
@@ -32,6 +35,7 @@ concept EqualityFor =
      !std::same_as<std::remove_cvref_t<std::invoke_result_t<const Equal, const Key&, const Key&>>,
                    Key>);
 
+/// A memory space such as Kokkos::HostSpace, as opposed to an execution space or a device.
 template <class T>
 concept KokkosMemorySpace = Kokkos::is_memory_space_v<T>;
 
@@ -39,7 +43,9 @@ concept KokkosMemorySpace = Kokkos::is_memory_space_v<T>;
 template <class T>
 concept MapValue = std::is_void_v<T> || (TriviallyCopyable<T> && !Kokkos::is_space<T>::value);
 
+/// A map's default hash. It reads the key's bytes, so the key must be ComparableAsBytes.
 struct BytewiseHash {
+  /// The bits of a key of up to 8 bytes, unmixed, or a hash of all the bytes of a longer one.
   template <ComparableAsBytes Key>
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t operator()(const Key& key) const {
     if constexpr (sizeof(Key) <= sizeof(std::uint64_t)) {
@@ -52,7 +58,9 @@ struct BytewiseHash {
   }
 };
 
+/// The equality that goes with BytewiseHash. It ignores any `==` that the key has.
 struct BytewiseEqual {
+  /// Whether the two keys agree in every byte.
   template <ComparableAsBytes Key>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(const Key& a, const Key& b) const {
     const auto left = detail::pieces_of(a);

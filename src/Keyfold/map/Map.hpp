@@ -1,17 +1,17 @@
 #pragma once
 
-#include <Keyfold/backend/Arguments.hpp>
-#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/backend/Mailbox.hpp>
+#include <Keyfold/core/Arguments.hpp>
+#include <Keyfold/core/Footprint.hpp>
 #include <Keyfold/map/CapacityError.hpp>
 #include <Keyfold/map/KeyOps.hpp>
 #include <Keyfold/map/MapRef.hpp>
 #include <Keyfold/map/detail/Chunks.hpp>
 #include <Keyfold/map/detail/EmptiedByMove.hpp>
-#include <Keyfold/map/detail/KeyKernels.hpp>
 #include <Keyfold/map/detail/Selection.hpp>
-#include <Keyfold/map/detail/SlotKernels.hpp>
-#include <Keyfold/map/detail/TableMemory.hpp>
+#include <Keyfold/map/detail/table/KeyKernels.hpp>
+#include <Keyfold/map/detail/table/SlotKernels.hpp>
+#include <Keyfold/map/detail/table/TableMemory.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -39,12 +39,16 @@ template <TriviallyCopyable Key, MapValue Value,
           HashFor<Key> Hash = BytewiseHash, EqualityFor<Key> Equal = DefaultEqual<Key, Hash>>
 class Map {
  public:
+  /// The template's arguments, and the types that ref() and entries() return.
+  /// @{
   using key_type = Key;
   using value_type = Value;
   using memory_space = MemorySpace;
   using ref_type = MapRef<Key, Value, Hash, Equal>;
   using entries_type = MapEntries<ref_type>;
+  /// @}
 
+  /// The largest capacity that a map can have, 2³⁰ − 1.
   static constexpr int max_capacity = detail::largest_capacity;
 
  private:
@@ -54,24 +58,34 @@ class Map {
   using NoView = detail::NoView;
 
  public:
+  /// An empty map with room for exactly `capacity` keys. Throws std::invalid_argument unless that
+  /// is between 0 and max_capacity, and AllocationError.
   template <ExecutionSpaceOver<MemorySpace> Exec>
   Map(const Exec& exec, std::int64_t capacity, const Hash& hash = {}, const Equal& equal = {})
       : memory_(exec, detail::checked_capacity("Keyfold::Map", capacity), hash, equal) {}
 
+  /// A map owns its memory, so it can be moved but not copied.
+  /// @{
   Map(const Map&) = delete;
   Map(Map&&) noexcept = default;
   Map& operator=(const Map&) = delete;
   Map& operator=(Map&&) noexcept = default;
   ~Map() = default;
+  /// @}
 
+  /// A handle for kernels to use the map with, valid until the map is rehashed or destroyed.
   [[nodiscard]] ref_type ref() const { return ref_type(table()); }
+
+  /// The number of keys that fit. The map does not grow by itself: see rehash.
   [[nodiscard]] int capacity() const { return table().occupancy.capacity; }
+
+  /// The number of slots, which is more than the capacity. Every key's slot is below it.
   [[nodiscard]] int slot_count() const { return table().homes.slots; }
 
   /// The memory that the table takes, without the lists that entries and extract keep.
   [[nodiscard]] std::size_t bytes() const { return memory_.bytes(); }
 
-  /// Waits for the instance.
+  /// The number of keys. Waits for the instance.
   template <ExecutionSpaceOver<MemorySpace> Exec>
   [[nodiscard]] int size(const Exec& exec) const {
     return memory_.size(exec);
@@ -88,7 +102,7 @@ class Map {
     offer<void>("Keyfold::Map::insert", exec, keys, values, results);
   }
 
-  /// The same for a Set.
+  /// Stores the keys that are new in a Set. It waits and throws as the form with values does.
   template <ExecutionSpaceOver<MemorySpace> Exec, InputViewOf<Exec, Key> Keys,
             OptionalResults<Exec> Results = NoView>
     requires(!has_values)
@@ -120,6 +134,7 @@ class Map {
     ask("Keyfold::Map::find_values", exec, keys, values, detail::TheValueOr<Stored>{absent});
   }
 
+  /// Writes for each key whether the map holds it.
   template <ExecutionSpaceOver<MemorySpace> Exec, InputViewOf<Exec, Key> Keys,
             OutputViewOf<Exec, bool> Flags>
   void contains(const Exec& exec, const Keys& keys, const Flags& flags) const {
@@ -133,6 +148,7 @@ class Map {
                          detail::EraseKeys<Table, Keys>{{table(), keys}});
   }
 
+  /// Removes all keys, and keeps the memory and the capacity.
   template <ExecutionSpaceOver<MemorySpace> Exec>
   void clear(const Exec& exec) {
     memory_.clear(exec);
@@ -162,7 +178,7 @@ class Map {
   template <ExecutionSpaceOver<MemorySpace> Exec>
   [[nodiscard]] bool valid(const Exec& exec) const {
     std::int64_t imbalance = 0;
-    Kokkos::parallel_reduce("Keyfold::Map::valid", detail::Items<Exec>(exec, 0, slot_count()),
+    Kokkos::parallel_reduce("Keyfold::Map::valid", detail::range(exec, slot_count()),
                             detail::AuditSlots<Table>{table()}, imbalance);
     return imbalance == 0;
   }

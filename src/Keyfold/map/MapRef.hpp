@@ -4,9 +4,9 @@
 #include <Keyfold/accumulator/KeyArgument.hpp>
 #include <Keyfold/accumulator/MergeRules.hpp>
 #include <Keyfold/map/KeyOps.hpp>
-#include <Keyfold/map/detail/Erasing.hpp>
-#include <Keyfold/map/detail/Inserting.hpp>
-#include <Keyfold/map/detail/Table.hpp>
+#include <Keyfold/map/detail/table/Erasing.hpp>
+#include <Keyfold/map/detail/table/Inserting.hpp>
+#include <Keyfold/map/detail/table/Table.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -35,13 +35,23 @@ class MapRef {
   static constexpr auto others = detail::Others::do_anything;
 
  public:
+  /// The types of the keys and values. In a set, `stored_type` is a placeholder for void.
+  /// @{
   using key_type = Key;
   using value_type = Value;
   using stored_type = std::conditional_t<has_values, Value, detail::NoValue>;
-  using table_type = detail::Table<Key, stored_type, Hash, Equal>;
+  /// @}
 
+  /// @cond
+  using table_type = detail::Table<Key, stored_type, Hash, Equal>;
+  /// @endcond
+
+  /// Refers to no map: assign the result of Map::ref before use.
   MapRef() = default;
+
+  /// @cond
   explicit MapRef(const table_type& table) : table_(table) {}
+  /// @endcond
 
   /// Stores `key` if it is new, with `item`. A key that is there keeps its value.
   KOKKOS_FUNCTION InsertResult insert(KeyArgument<Key> key, const stored_type& item = {}) const {
@@ -62,6 +72,7 @@ class MapRef {
     return table_.template find<others>(key, table_.hash(key));
   }
 
+  /// Whether the map holds `key`.
   [[nodiscard]] KOKKOS_FUNCTION bool contains(KeyArgument<Key> key) const {
     return find(key) != no_slot;
   }
@@ -74,11 +85,13 @@ class MapRef {
   /// The number of keys. Inserts and erasures that overlap this call may or may not count.
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return table_.occupancy.size(); }
 
+  /// The number of keys that fit. Beyond it, inserting a new key gives the status `full`.
   [[nodiscard]] KOKKOS_FUNCTION int capacity() const { return table_.occupancy.capacity; }
 
   /// Slots are numbered from zero to this, which is more than the capacity.
   [[nodiscard]] KOKKOS_FUNCTION int slot_count() const { return table_.homes.slots; }
 
+  /// Whether a slot, which must be below slot_count(), holds a key.
   [[nodiscard]] KOKKOS_FUNCTION bool occupied(int slot) const {
     return detail::state_of(table_.template read<others>(slot)) == detail::SlotState::live;
   }
@@ -105,6 +118,7 @@ class MapRef {
   table_type table_;
 };
 
+/// A Set as kernels see it.
 template <class Key, class Hash = BytewiseHash, class Equal = DefaultEqual<Key, Hash>>
 using SetRef = MapRef<Key, void, Hash, Equal>;
 
@@ -113,14 +127,21 @@ using SetRef = MapRef<Key, void, Hash, Equal>;
 template <class Ref>
 class MapEntries {
  public:
+  /// @cond
   MapEntries(const Ref& map, const int* slots, const int* count)
       : map_(map), slots_(slots), count_(count) {}
+  /// @endcond
 
-  /// In kernels only, like the rest. A kernel over the map's capacity needs no trip to the host.
+  /// The number of entries. It is read from the map's memory, so call it only in kernels; a kernel
+  /// over the map's capacity then needs no trip to the host.
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return *count_; }
+
+  /// The slot, the key or the value of entry i, for i below size(). For kernels only.
+  /// @{
   [[nodiscard]] KOKKOS_FUNCTION int slot(int i) const { return slots_[i]; }
   [[nodiscard]] KOKKOS_FUNCTION auto key(int i) const { return map_.key(slot(i)); }
   [[nodiscard]] KOKKOS_FUNCTION auto& value(int i) const { return map_.value(slot(i)); }
+  /// @}
 
  private:
   Ref map_;

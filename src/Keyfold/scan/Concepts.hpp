@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/backend/Arguments.hpp>
+#include <Keyfold/core/Arguments.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -13,10 +13,11 @@ namespace Keyfold {
 template <class V, class Exec>
 concept OutputView = InputView<V, Exec> && !std::is_const_v<typename V::value_type>;
 
-/// The same two inside a kernel, where a View may also lie in scratch memory.
+/// A View of rank one that a team reads inside a kernel. It may lie in scratch memory.
 template <class V>
 concept TeamInput = Kokkos::is_view_v<V> && (int{V::rank} == 1);
 
+/// A TeamInput whose items are not const, so that the team can write them.
 template <class V>
 concept TeamOutput = TeamInput<V> && !std::is_const_v<typename V::value_type>;
 

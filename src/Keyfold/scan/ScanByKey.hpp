@@ -11,15 +11,13 @@
 
 #include <cstddef>
 
-// Each function folds the values of each run of equal neighbouring keys, from left to right.
-//
-// Given an execution space instance, it runs there, and its outputs may overlap its inputs, though
-// not each other. Given a team, it is collective, with a barrier at each end; a scan's output may
-// then be the keys or the values, but any other overlap aborts.
-
 namespace Keyfold {
 
-/// out(i) is the fold of the values of i's run up to and including i.
+/// Sets out(i) to the fold, from left to right, of the values of i's run up to and including i. A
+/// run is a stretch of equal neighbouring keys. The output may overlap the inputs in any way.
+///
+/// On a GPU it does not wait. Throws std::invalid_argument if `values` or `out` is shorter than
+/// `keys`, and AllocationError.
 template <class Exec, InputView<Exec> Keys, InputView<Exec> Values, OutputView<Exec> Out,
           RunEqualityFor<Keys> Equal = EqualTo, OperatorOn<detail::FoldOf<Values, Out>> Op = Sum>
 void inclusive_scan_by_key(const Exec& exec, const Keys& keys, const Values& values, const Out& out,
@@ -28,6 +26,9 @@ void inclusive_scan_by_key(const Exec& exec, const Keys& keys, const Values& val
                                                out, detail::NoInit{}, equal, op);
 }
 
+/// The inclusive scan inside a kernel. The whole team calls it, and it has a barrier at each end.
+/// The output may be the keys or the values. Any other overlap aborts the kernel, as does a View
+/// that is shorter than `keys`.
 template <TeamHandle Team, TeamInput Keys, TeamInput Values, TeamOutput Out,
           RunEqualityFor<Keys> Equal = EqualTo, OperatorOn<detail::FoldOf<Values, Out>> Op = Sum>
 KOKKOS_FUNCTION void inclusive_scan_by_key(const Team& team, const Keys& keys, const Values& values,
@@ -37,7 +38,8 @@ KOKKOS_FUNCTION void inclusive_scan_by_key(const Team& team, const Keys& keys, c
                                                     equal, op);
 }
 
-/// out(i) is the fold of `init` and the values of i's run before i.
+/// Sets out(i) to the fold of `init` and the values of i's run before i. It waits and throws as
+/// inclusive_scan_by_key does.
 template <class Exec, InputView<Exec> Keys, InputView<Exec> Values, OutputView<Exec> Out,
           class Init = typename Values::non_const_value_type, RunEqualityFor<Keys> Equal = EqualTo,
           OperatorOn<detail::FoldFrom<Values, Out, Init>> Op = Sum>
@@ -48,6 +50,7 @@ void exclusive_scan_by_key(const Exec& exec, const Keys& keys, const Values& val
                         static_cast<Fold>(init), equal, op);
 }
 
+/// The exclusive scan inside a kernel, under the same rules as a team's inclusive scan.
 template <TeamHandle Team, TeamInput Keys, TeamInput Values, TeamOutput Out,
           class Init = typename Values::non_const_value_type, RunEqualityFor<Keys> Equal = EqualTo,
           OperatorOn<detail::FoldFrom<Values, Out, Init>> Op = Sum>
@@ -60,6 +63,7 @@ KOKKOS_FUNCTION void exclusive_scan_by_key(const Team& team, const Keys& keys, c
 
 /// Writes each run's first key and the fold of its values, and returns the number of runs. Waits
 /// for the instance. Throws if the outputs are too short, having written nothing beyond them.
+/// The outputs may overlap the inputs, but not each other.
 template <class Exec, InputView<Exec> Keys, InputView<Exec> Values, OutputView<Exec> KeysOut,
           OutputView<Exec> ValuesOut, RunEqualityFor<Keys> Equal = EqualTo,
           OperatorOn<detail::FoldOf<Values, ValuesOut>> Op = Sum>
@@ -71,7 +75,9 @@ std::size_t reduce_by_key(const Exec& exec, const Keys& keys, const Values& valu
   return detail::reduce_on(exec, keys, values, keys_out, values_out, equal, op);
 }
 
-/// If the outputs are too short for the number that it returns, it has written nothing.
+/// The reduction inside a kernel. The whole team calls it, with a barrier at each end, and every
+/// thread gets the number of runs. If an output is shorter than that, nothing has been written. An
+/// output that overlaps another argument aborts the kernel.
 template <TeamHandle Team, TeamInput Keys, TeamInput Values, TeamOutput KeysOut,
           TeamOutput ValuesOut, RunEqualityFor<Keys> Equal = EqualTo,
           OperatorOn<detail::FoldOf<Values, ValuesOut>> Op = Sum>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/core/Allocate.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
 
 #include <Kokkos_Core.hpp>

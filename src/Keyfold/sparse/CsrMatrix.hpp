@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/backend/Arguments.hpp>
+#include <Keyfold/core/Arguments.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -47,37 +47,48 @@ class CsrMatrix {  // NOLINT(*-special-member-functions): a moved-from View woul
                 "not const");
 
  public:
+  /// The template's arguments, for generic code.
+  /// @{
   using value_type = std::conditional_t<MatrixValue<Value>, Value, double>;
   using index_type = Index;
   using offset_type = Offset;
   using memory_space = MemorySpace;
+  /// @}
+
+  /// The types of the Views. A matrix's values are writable, and its pattern is const.
+  /// @{
   using row_map_type = Kokkos::View<const Offset*, MemorySpace>;
   using entries_type = Kokkos::View<const Index*, MemorySpace>;
   using values_type = Kokkos::View<value_type*, MemorySpace>;
   using const_values_type = Kokkos::View<const value_type*, MemorySpace>;
   using writable_entries_type = Kokkos::View<Index*, MemorySpace>;
+  /// @}
 
   /// A matrix of no rows and no columns.
   CsrMatrix() = default;
+
+  /// A copy shares the three Views, so it sees changes to the values.
+  /// @{
   CsrMatrix(const CsrMatrix&) = default;
   CsrMatrix& operator=(const CsrMatrix&) = default;
+  /// @}
 
-  /// `row_map` has `rows + 1` offsets; it may be empty if there are no rows.
-  /// Throws std::invalid_argument if the extents do not fit together or do not fit their types.
+  /// Wraps the Views without copying them. `row_map` has `rows + 1` offsets; it may be empty if
+  /// there are no rows. Throws std::invalid_argument if the extents do not fit together or do not
+  /// fit their types.
   template <std::convertible_to<entries_type> Entries = entries_type>
   CsrMatrix(std::integral auto rows, std::integral auto columns, row_map_type row_map,
             const Entries& entries, values_type values)
       : CsrMatrix(detail::WithoutValues{}, rows, columns, std::move(row_map), entries) {
     values_ = std::move(values);
-    if constexpr (!std::is_const_v<typename Entries::value_type>) {
-      writable_entries_ = entries;
-    }
+    if constexpr (!std::is_const_v<typename Entries::value_type>) writable_entries_ = entries;
     if (values_.size() != entries_.size()) {
       refuse("there are " + std::to_string(entries_.size()) + " entries but " +
              std::to_string(values_.size()) + " values");
     }
   }
 
+  /// @cond
   /// For Keyfold's own use, where no values are read.
   CsrMatrix(detail::WithoutValues, std::integral auto rows, std::integral auto columns,
             row_map_type row_map, entries_type entries)
@@ -92,12 +103,24 @@ class CsrMatrix {  // NOLINT(*-special-member-functions): a moved-from View woul
              std::to_string(rows_) + " rows; it needs one more than the rows");
     }
   }
+  /// @endcond
 
+  /// The matrix's shape. Like the other accessors of shape and arrays, these work in kernels too.
+  /// @{
   [[nodiscard]] KOKKOS_FUNCTION Index rows() const { return rows_; }
   [[nodiscard]] KOKKOS_FUNCTION Index columns() const { return columns_; }
+  /// @}
+
+  /// The number of stored entries, counting zeros and each repeat of a column.
   [[nodiscard]] KOKKOS_FUNCTION Offset nnz() const { return nnz_; }
+
+  /// Where each row starts in entries() and values(), followed by nnz().
   [[nodiscard]] KOKKOS_FUNCTION const row_map_type& row_map() const { return row_map_; }
+
+  /// The column of each entry, counted from zero.
   [[nodiscard]] KOKKOS_FUNCTION const entries_type& entries() const { return entries_; }
+
+  /// The value of each entry. They can be written even through a const matrix.
   [[nodiscard]] KOKKOS_FUNCTION const values_type& values() const { return values_; }
 
   /// The entries, if they were given as a writable View, or else an empty View. Those of a plan's

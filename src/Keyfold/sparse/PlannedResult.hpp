@@ -3,8 +3,8 @@
 #include <Keyfold/backend/Turnstile.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
 #include <Keyfold/sparse/PatternError.hpp>
-#include <Keyfold/sparse/detail/PlannedPatterns.hpp>
-#include <Keyfold/sparse/detail/WithValues.hpp>
+#include <Keyfold/sparse/detail/NewArrays.hpp>
+#include <Keyfold/sparse/pattern/PlannedPatterns.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -35,7 +35,7 @@ concept PlanSteps = requires(const Steps steps) {
 /// - Given matrices, it reads their patterns, waits for the instance, and throws PatternError
 ///   unless they are the planned ones.
 /// - Given Views of values, in the order of the planned patterns, it checks only their sizes. It
-///   allocates nothing and does not wait.
+///   allocates nothing and, on a GPU, does not wait.
 ///
 /// Both throw std::invalid_argument if C's values overlap an operand's, and write nothing if they
 /// throw. Calls from several host threads, or on several instances, take turns. Copies of a plan
@@ -43,20 +43,27 @@ concept PlanSteps = requires(const Steps steps) {
 template <SparseMatrix Matrix, detail::PlanSteps<Matrix> Steps>
 class PlannedResult {
  public:
+  /// The row map of C, which the plan shares with every matrix from make_result.
   [[nodiscard]] const typename Matrix::row_map_type& row_map() const { return result().row_map(); }
+
+  /// The columns of C, ascending within each row, and shared like the row map.
   [[nodiscard]] const typename Matrix::entries_type& entries() const { return result().entries(); }
+
+  /// The number of entries in C, and so the length that its values must have.
   [[nodiscard]] std::size_t nnz() const { return result().nnz(); }
 
   /// The memory that the plan holds, besides C's pattern.
   [[nodiscard]] std::size_t bytes() const { return steps().bytes(); }
 
-  /// A matrix that shares the plan's pattern, with values of its own for `numeric` to set.
+  /// A matrix that shares the plan's pattern, with values of its own. They are uninitialised until
+  /// `numeric` sets them. Throws AllocationError.
   template <ExecutionSpaceFor<Matrix> ExecutionSpace>
   [[nodiscard]] Matrix make_result(const ExecutionSpace& exec) const {
     return detail::with_values(exec, "Keyfold::make_result::values", result());
   }
 
  protected:
+  /// @cond
   using Values = typename Matrix::values_type;
   using ConstValues = typename Matrix::const_values_type;
   using Patterns = detail::PlannedPatterns<Matrix>;
@@ -86,6 +93,7 @@ class PlannedResult {
     patterns().check_values(operands, c);
     return state().turnstile.enter(exec, steps().has_scratch());
   }
+  /// @endcond
 
  private:
   struct State {

@@ -4,8 +4,8 @@
 #include <Keyfold/sparse/PlannedResult.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>
-#include <Keyfold/spgemm/detail/JacobiSteps.hpp>
-#include <Keyfold/spgemm/detail/Smoother.hpp>
+#include <Keyfold/spgemm/detail/jacobi/JacobiSteps.hpp>
+#include <Keyfold/spgemm/detail/jacobi/Smoother.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -34,7 +34,8 @@ template <SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
   });
 }
 
-/// A Jacobi product whose values change. PlannedResult has the contract.
+/// A Jacobi product that is repeated for new values on the same patterns. PlannedResult has the
+/// contract.
 template <class ExecutionSpace, SparseMatrix Matrix>
   requires ExecutionSpaceFor<ExecutionSpace, Matrix>
 class JacobiPlan : public PlannedResult<Matrix, detail::JacobiSteps<ExecutionSpace, Matrix>> {
@@ -45,17 +46,21 @@ class JacobiPlan : public PlannedResult<Matrix, detail::JacobiSteps<ExecutionSpa
   using typename Base::Values;
 
  public:
+  /// Plans (I − ωD⁻¹A)·B for any ω and D. It waits for `exec`, and throws as jacobi does.
   JacobiPlan(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
              const SpgemmOptions& options = {})
       : Base("Keyfold::JacobiPlan::numeric", exec, {{"A", A}, {"B", B}},
              detail::plan_within_memory<Steps>(options, exec, A, B)) {}
 
+  /// Sets C to (I − ωD⁻¹A)·B, after checking the three patterns, which waits for `exec`. Throws
+  /// std::invalid_argument unless `inverse_diagonal` has one value for each row of A.
   void numeric(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, Scalar omega,
                const DiagonalFor<Matrix>& inverse_diagonal, const Matrix& C) const {
     this->check_patterns(exec, {A, B}, C);
     numeric(exec, A.values(), B.values(), omega, inverse_diagonal, C.values());
   }
 
+  /// Sets C's values `c` from those of A and B, with no check of the patterns.
   void numeric(const ExecutionSpace& exec, const ConstValues& a, const ConstValues& b, Scalar omega,
                const DiagonalFor<Matrix>& inverse_diagonal, const Values& c) const {
     const auto turn = this->begin_numeric(exec, {a, b}, c);

@@ -8,8 +8,9 @@
 namespace Keyfold {
 
 // NOLINTBEGIN(readability-redundant-member-init): so that callers may leave any member out
+/// The settings of a matrix product or of its plan. Any member may be left out.
 struct SpgemmOptions {
-  /// The most memory that a plan spends on recording where each product goes, which makes
+  /// The most memory that a plan spends on recording where each term goes, which makes
   /// `numeric` several times faster. A plan that would need more does without.
   /// Unset, it is six times the size of A, B and C together.
   std::optional<std::size_t> reuse_bytes{};
@@ -22,9 +23,11 @@ struct SpgemmOptions {
   /// every backend. On a CPU it always does. On a GPU that takes several times longer.
   bool reproducible = false;
 
-  /// The product is op_a(A)·op_b(B).
+  /// The product is op_a(A)·op_b(B). A transposed copy counts as working memory.
+  /// @{
   Operation op_a = Operation::none;
   Operation op_b = Operation::none;
+  /// @}
 };
 // NOLINTEND(readability-redundant-member-init)
 

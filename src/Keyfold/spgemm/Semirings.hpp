@@ -20,8 +20,10 @@ concept SemiringFor = MergeRuleFor<typename Semiring::Add, Value> && requires(Va
 /// The ordinary product. Integers wrap around, so an entry that fits its type is exact even if
 /// its terms do not.
 struct PlusTimes {
+  /// An entry is the sum of its terms.
   using Add = Sum;
 
+  /// The term `a * b`; for integers, modulo the range of the type.
   template <class Value>
   KOKKOS_FUNCTION static constexpr Value multiply(const Value& a, const Value& b) {
     if constexpr (std::integral<Value>) {
@@ -36,8 +38,10 @@ struct PlusTimes {
 /// Shortest paths: the least sum. For integers the largest value stands for infinity: it stays so
 /// whatever is added to it, and a sum that would overflow stops at the end of the type's range.
 struct MinPlus {
+  /// An entry is the least of its terms.
   using Add = Min;
 
+  /// The term `a + b`, the length of a path of two steps.
   template <class Value>
   KOKKOS_FUNCTION static constexpr Value multiply(Value a, Value b) {
     if constexpr (std::integral<Value>) {
@@ -57,8 +61,10 @@ struct MinPlus {
 
 /// Reachability: 1 where some term has two factors that are not zero, and 0 in other entries.
 struct OrAnd {
+  /// Terms are 0 or 1, so the greatest is their logical or.
   using Add = Max;
 
+  /// The term 1 if neither factor is zero, and otherwise 0.
   template <class Value>
   KOKKOS_FUNCTION static constexpr Value multiply(Value a, Value b) {
     return a != Value{} && b != Value{} ? Value{1} : Value{};
@@ -67,8 +73,10 @@ struct OrAnd {
 
 /// The number of terms, whatever their values.
 struct PlusPair {
+  /// Adding the terms, which are all 1, counts them.
   using Add = Sum;
 
+  /// The term 1, even for factors that are stored zeros.
   template <class Value>
   KOKKOS_FUNCTION static constexpr Value multiply(const Value& /*a*/, const Value& /*b*/) {
     return Value{1};

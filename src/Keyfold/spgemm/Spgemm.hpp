@@ -6,41 +6,11 @@
 #include <Keyfold/spgemm/Options.hpp>
 #include <Keyfold/spgemm/Semirings.hpp>
 #include <Keyfold/spgemm/Workspace.hpp>
-#include <Keyfold/spgemm/detail/Engine.hpp>
-#include <Keyfold/spgemm/detail/Prepared.hpp>
-
-#include <Kokkos_Core.hpp>
-#include <Kokkos_Profiling_ScopedRegion.hpp>
+#include <Keyfold/spgemm/detail/front/Multiply.hpp>
 
 #include <concepts>
 
 namespace Keyfold {
-namespace detail {
-
-/// With a null `workspace`, it makes one.
-template <class Semiring, class ExecutionSpace, class Matrix, class AnyMask>
-Matrix multiply(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, const AnyMask& mask,
-                Workspace<typename Matrix::memory_space>* workspace, const SpgemmOptions& asked) {
-  const Kokkos::Profiling::ScopedRegion region("Keyfold::spgemm");
-  SpgemmOptions options = admit(A, B, asked);
-  const Matrix a = apply(exec, options.op_a, "Keyfold::spgemm: A", A);
-  const Matrix b = apply(exec, options.op_b, "Keyfold::spgemm: B", B);
-  const bool frees = workspace == nullptr || is_mask<AnyMask> || options.op_a != Operation::none ||
-                     options.op_b != Operation::none;
-  Workspace<typename Matrix::memory_space> own;
-  auto& memory = workspace != nullptr ? *workspace : own;
-  return with_mask(exec, mask, a, b, options, [&](const auto& pattern) {
-    memory.set_limit(exec, options.workspace_bytes);
-    Matrix C = Engine<ExecutionSpace, Matrix>::template multiply<Semiring>(exec, a, b, pattern,
-                                                                           options, memory);
-    if (frees) {
-      exec.fence("Keyfold::spgemm::release");
-    }
-    return C;
-  });
-}
-
-}  // namespace detail
 
 /// C = A·B, with sorted rows. An entry that cancels to zero is kept.
 ///
@@ -54,7 +24,8 @@ template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Mat
   return detail::multiply<Semiring>(exec, A, B, detail::NoMask{}, nullptr, options);
 }
 
-/// As above, in the caller's working memory. It may still be running on return.
+/// C = A·B, in the caller's working memory. It may still be running on return, so fence before
+/// freeing an operand's memory other than through its View.
 template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
   requires SemiringFor<Semiring, typename Matrix::value_type>
 [[nodiscard]] Matrix spgemm(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
@@ -72,6 +43,7 @@ template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Mat
   return detail::multiply<Semiring>(exec, A, B, mask, nullptr, options);
 }
 
+/// The entries of A·B that `mask` admits, in the caller's working memory. It waits for `exec`.
 template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Matrix> ExecutionSpace>
   requires SemiringFor<Semiring, typename Matrix::value_type>
 [[nodiscard]] Matrix spgemm(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
@@ -82,6 +54,7 @@ template <class Semiring = PlusTimes, SparseMatrix Matrix, ExecutionSpaceFor<Mat
   return detail::multiply<Semiring>(exec, A, B, mask, &workspace, options);
 }
 
+/// @cond
 /// Names the rule that a call breaks, which a list of the four overloads above would bury.
 template <class Semiring = PlusTimes, class ExecutionSpace, SparseMatrix Left, SparseMatrix Right>
   requires(!(std::same_as<Left, Right> && ExecutionSpaceFor<ExecutionSpace, Left> &&
@@ -100,5 +73,6 @@ Left spgemm(const ExecutionSpace& /*exec*/, const Left& A, const Right& /*B*/,
                 "that takes the matrices' values");
   return A;
 }
+/// @endcond
 
 }  // namespace Keyfold

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/backend/Turnstile.hpp>
+#include <Keyfold/core/Allocate.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -32,10 +32,16 @@ template <class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space>
   requires Kokkos::is_memory_space_v<MemorySpace>
 class Workspace {
  public:
+  /// @cond
   /// A product learns its needs in stages, and so has a few buffers that grow separately.
   static constexpr int buffer_count = 4;
+  /// @endcond
 
+  /// Holds no memory until the first product that uses it.
   Workspace() = default;
+
+  /// A workspace owns its memory, so it can be moved but not copied.
+  /// @{
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   Workspace(Workspace&& other) noexcept { *this = std::move(other); }
@@ -46,18 +52,18 @@ class Workspace {
     return *this;
   }
   ~Workspace() = default;
+  /// @}
 
   /// The memory held now.
   [[nodiscard]] std::size_t bytes() const {
     std::size_t sum = 0;
-    for (const auto& buffer : buffers_) {
-      sum += buffer.size();
-    }
+    for (const auto& buffer : buffers_) sum += buffer.size();
     return sum;
   }
 
   // The rest is for Keyfold's own use.
 
+  /// @cond
   explicit Workspace(std::optional<std::size_t> limit) : limit_(limit.value_or(no_limit)) {}
 
   [[nodiscard]] detail::Turnstile& turnstile() { return turnstile_; }
@@ -93,6 +99,7 @@ class Workspace {
     }
     return buffer.data();
   }
+  /// @endcond
 
  private:
   static constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();

@@ -2,7 +2,7 @@
 
 #include <Keyfold/accumulator/Groups.hpp>
 #include <Keyfold/accumulator/detail/Sort.hpp>
-#include <Keyfold/backend/Footprint.hpp>
+#include <Keyfold/core/Footprint.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -74,7 +74,8 @@ KOKKOS_FORCEINLINE_FUNCTION int extract_sorted(const Table& table, const G& grou
   if constexpr (!std::is_void_v<typename Table::value_type>) {
     if (auto* value_out = output(values, count); value_out != nullptr) {
       (require_apart_from(levels, key_out, value_out, count), ...);
-      spread(group, count, [&](int i) { value_out[i] = table.value(table.find(key_out[i])); });
+      for_each_then_barrier(group, count,
+                            [&](int i) { value_out[i] = table.value(table.find(key_out[i])); });
     }
   }
   return count;

@@ -42,9 +42,7 @@ struct KeySlots {
     // New and known keys take one path, as a branch between them would diverge or be mispredicted.
     KEYFOLD_DO_NOT_UNROLL
     while (!ends_search(seen, key)) {
-      if (Bounded && --probes == 0) {
-        return {InsertStatus::full, no_slot};
-      }
+      if (Bounded && --probes == 0) return {InsertStatus::full, no_slot};
       path.advance();
       seen = visit(path.slot(), key);
     }

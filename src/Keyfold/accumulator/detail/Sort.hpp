@@ -25,18 +25,13 @@ struct RegisterRun {
 
   KOKKOS_FORCEINLINE_FUNCTION void load(const Key* from, int count) {
     KEYFOLD_UNROLL
-    for (int r = 0; r < PerLane; ++r) {
-      keys[r] = place(r) < count ? from[place(r)] : padding;
-    }
+    for (int r = 0; r < PerLane; ++r) keys[r] = place(r) < count ? from[place(r)] : padding;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store(Key* to, int count) const {
     KEYFOLD_UNROLL
-    for (int r = 0; r < PerLane; ++r) {
-      if (place(r) < count) {
-        to[place(r)] = keys[r];
-      }
-    }
+    for (int r = 0; r < PerLane; ++r)
+      if (place(r) < count) to[place(r)] = keys[r];
   }
 
   /// Sorts each block of `Block` keys.
@@ -118,12 +113,10 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_runs(const G& group, Key* keys, int count
     for (int distance = half; distance >= run; distance /= 2) {
       const int bits = distance == half ? (half - 1) + half : distance;
       const int pairs = ((count - 1) / 2) | (distance - 1);
-      spread(group, pairs + 1, [&](int pair) {
+      for_each_then_barrier(group, pairs + 1, [&](int pair) {
         const int low = pair + (pair & ~(distance - 1));
         const int high = low ^ bits;
-        if (high < count && keys[high] < keys[low]) {
-          Kokkos::kokkos_swap(keys[low], keys[high]);
-        }
+        if (high < count && keys[high] < keys[low]) Kokkos::kokkos_swap(keys[low], keys[high]);
       });
     }
     finish();

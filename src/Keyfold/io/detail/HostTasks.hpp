@@ -34,9 +34,8 @@ void run_host_tasks(const char* label, std::size_t count, const Task& task) {
   Kokkos::parallel_for(label, Policy(exec, 0, count, Kokkos::ChunkSize(1)),
                        CatchingTask<Task>{&task, failures.data()});
   exec.fence(label);
-  for (const std::exception_ptr& failure : failures) {
+  for (const std::exception_ptr& failure : failures)
     if (failure) std::rethrow_exception(failure);
-  }
 }
 
 }  // namespace Keyfold::detail

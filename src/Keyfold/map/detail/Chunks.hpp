@@ -1,8 +1,10 @@
 #pragma once
 
-#include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/backend/Bits.hpp>
 #include <Keyfold/backend/cpu/Instructions.hpp>
+#include <Keyfold/core/Arguments.hpp>
+#include <Keyfold/core/Loops.hpp>
+#include <Keyfold/core/TeamWorker.hpp>
 #include <Keyfold/map/detail/Tuning.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -10,23 +12,26 @@
 #include <cstddef>
 #include <cstdint>
 
-// How bulk operations visit their keys. A kernel has
-//   hash(i)              the hash of item i
-//   address(hash)        the first memory that the item will need
-//   operator()(i, hash)  the work.
-// It may have
-//   next_address(hash)   the memory that this first memory leads to.
-// A counting kernel also has
-//   open(items)                  once a chunk; its answer is operator()'s third argument
-//   close(items, answer, count)  once a chunk, with the number of calls that returned true.
+// How bulk operations visit their keys.
 
 namespace Keyfold::detail {
 
+/// The work of a bulk operation, which it does for item i in `operator()(i, hash)`. `address` is
+/// the first memory that the item will need. It may also have `next_address(hash)`, the memory that
+/// the first leads to.
 template <class Kernel>
-concept CountingKernel = requires(const Kernel kernel) { kernel.open(1); };
+concept KeyedKernel = requires(const Kernel kernel, std::int64_t i, std::uint64_t hashed) {
+  { kernel.hash(i) } -> std::same_as<std::uint64_t>;
+  { kernel.address(hashed) } -> std::same_as<const void*>;
+};
 
-template <class Exec>
-using Items = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>;
+/// One that is opened and closed once for each chunk of items. The answer of `open` is the third
+/// argument of `operator()`, and `close` learns how many of those calls returned true.
+template <class Kernel>
+concept CountingKernel =
+    KeyedKernel<Kernel> && requires(const Kernel kernel, int items, int count) {
+      kernel.close(items, kernel.open(items), count);
+    };
 
 /// A CPU thread takes a chunk, and fetches each item's memory well before it is needed.
 template <class Kernel>
@@ -87,33 +92,28 @@ struct TeamChunks {
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(const Team& team) const {
-    constexpr int chunk = map_tuning::team_size;
-    const std::int64_t first = std::int64_t{team.league_rank()} * chunk;
-    const auto items = static_cast<int>(Kokkos::min(count - first, std::int64_t{chunk}));
-    int answer = 0;
-    Kokkos::single(Kokkos::PerTeam(team), [&](int& own) { own = kernel.open(items); }, answer);
-    int counted = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, items),
-        [&](int i, int& sum) { sum += kernel(first + i, kernel.hash(first + i), answer != 0); },
-        counted);
-    Kokkos::single(Kokkos::PerTeam(team), [&] { kernel.close(items, answer != 0, counted); });
+    const std::int64_t first = std::int64_t{team.index()} * team.size();
+    const auto items = static_cast<int>(Kokkos::min<std::int64_t>(count - first, team.size()));
+    const bool answer = team.any(team.rank() == 0 && kernel.open(items));
+    const std::int64_t i = first + team.rank();
+    const int counted = team.sum(i < count && kernel(i, kernel.hash(i), answer) ? 1 : 0);
+    if (team.rank() == 0) kernel.close(items, answer, counted);
   }
 };
 
-template <class Exec, class Kernel>
+template <class Exec, KeyedKernel Kernel>
 void for_each_key(const char* label, const Exec& exec, std::size_t keys, const Kernel& kernel) {
   const auto count = static_cast<std::int64_t>(keys);
   if (count == 0) return;
   if constexpr (is_cpu<Exec>) {
-    Kokkos::parallel_for(label, Items<Exec>(exec, 0, divide_up(count, map_tuning::host_chunk)),
+    Kokkos::parallel_for(label, range(exec, divide_up(count, map_tuning::host_chunk)),
                          PrefetchedChunks<Kernel>{kernel, count});
   } else if constexpr (CountingKernel<Kernel>) {
-    const Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<map_tuning::team_size>> teams(
-        exec, static_cast<int>(divide_up(count, map_tuning::team_size)), map_tuning::team_size);
-    Kokkos::parallel_for(label, teams, TeamChunks<Kernel>{kernel, count});
+    // One resident team leaves registers for whatever the user's functors take.
+    launch_teams<1>(label, exec, divide_up(count, threads_per_team),
+                    TeamChunks<Kernel>{kernel, count});
   } else {
-    Kokkos::parallel_for(label, Items<Exec>(exec, 0, count), SingleItems<Kernel>{kernel});
+    Kokkos::parallel_for(label, range(exec, count), SingleItems<Kernel>{kernel});
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <Keyfold/backend/Allocate.hpp>
 #include <Keyfold/backend/Atomics.hpp>
 #include <Keyfold/backend/Bits.hpp>
+#include <Keyfold/core/Allocate.hpp>
 #include <Keyfold/map/detail/Chunks.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -91,7 +91,7 @@ template <class Exec, class Emit>
 void for_each_chosen(const char* label, const Exec& exec, const Selection& selection,
                      const Emit& emit) {
   constexpr bool by_word = is_cpu<Exec>;
-  Kokkos::parallel_for(label, Items<Exec>(exec, 0, by_word ? selection.last() : selection.items),
+  Kokkos::parallel_for(label, range(exec, by_word ? selection.last() : selection.items),
                        EmitChosen<Emit, by_word>{selection, emit});
 }
 
@@ -111,7 +111,7 @@ class SelectionBuffer {
   template <class Exec, class Predicate>
   Selection where(const Exec& exec, int items, const Predicate& predicate) {
     const Selection selection = reserve(exec, items);
-    Kokkos::parallel_for("Keyfold::select::choose", Items<Exec>(exec, 0, words(selection)),
+    Kokkos::parallel_for("Keyfold::select::choose", range(exec, words(selection)),
                          ChooseWhere<Predicate>{selection, predicate});
     count(exec, selection);
     return selection;
@@ -119,7 +119,7 @@ class SelectionBuffer {
 
   template <class Exec>
   static void count(const Exec& exec, const Selection& selection) {
-    Kokkos::parallel_scan("Keyfold::select::count", Items<Exec>(exec, 0, words(selection)),
+    Kokkos::parallel_scan("Keyfold::select::count", range(exec, words(selection)),
                           CountChosen{selection});
   }
 

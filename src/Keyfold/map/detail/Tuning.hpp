@@ -36,10 +36,6 @@ inline constexpr std::size_t host_clear_bytes = std::size_t{1} << 19;
 /// Keys between a prefetch and its use: as many misses as a core keeps in flight.
 inline constexpr int prefetch_distance = 32;
 
-/// Threads of a GPU team, and keys of its chunk. It fits the registers whatever the user's functors
-/// take.
-inline constexpr int team_size = 256;
-
 /// A coordinate map's slots for each row of capacity. Most of a convolution's look-ups miss, and
 /// a miss costs the square of the load.
 inline constexpr int slots_per_coordinate = 2;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <Keyfold/accumulator/Groups.hpp>
-#include <Keyfold/backend/Arguments.hpp>
 #include <Keyfold/backend/Bits.hpp>
-#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/backend/TeamArray.hpp>
+#include <Keyfold/core/Arguments.hpp>
+#include <Keyfold/core/Footprint.hpp>
 #include <Keyfold/scan/detail/Chunked.hpp>
 #include <Keyfold/scan/detail/Problem.hpp>
 #include <Keyfold/scan/detail/Tuning.hpp>
@@ -34,10 +34,11 @@ KOKKOS_FUNCTION std::int64_t run_in_team(const Team& team, const Runs& runs, con
   with_team_array<Summary, most>(team, [&](Summary* summaries) {
     const Steps steps{runs, output, chunks, summaries};
     if (steps.summarises()) {
-      spread(team, chunks, [&](int chunk) { steps(typename Steps::Summarise{}, chunk); });
+      for_each_then_barrier(team, chunks,
+                            [&](int chunk) { steps(typename Steps::Summarise{}, chunk); });
     }
     if constexpr (Output::reduces) total = steps.heads_before(chunks);
-    spread(team, chunks, [&](int chunk) { steps(typename Steps::Finish{}, chunk); });
+    for_each_then_barrier(team, chunks, [&](int chunk) { steps(typename Steps::Finish{}, chunk); });
   });
   return total;
 }

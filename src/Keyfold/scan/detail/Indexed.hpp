@@ -2,9 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <type_traits>
 
 namespace Keyfold::detail {

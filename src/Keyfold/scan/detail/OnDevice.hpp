@@ -1,9 +1,11 @@
 #pragma once
 
-#include <Keyfold/backend/Arguments.hpp>
-#include <Keyfold/backend/Footprint.hpp>
 #include <Keyfold/backend/Mailbox.hpp>
 #include <Keyfold/backend/StreamMemory.hpp>
+#include <Keyfold/core/Arguments.hpp>
+#include <Keyfold/core/Footprint.hpp>
+#include <Keyfold/core/Loops.hpp>
+#include <Keyfold/core/TeamWorker.hpp>
 #include <Keyfold/scan/detail/ByLanes.hpp>
 #include <Keyfold/scan/detail/Chunked.hpp>
 #include <Keyfold/scan/detail/Problem.hpp>
@@ -44,30 +46,25 @@ void run_chunked(const std::string& label, const Exec& exec, const Runs& runs,
 template <class Exec, class Runs, class Output>
 void run_by_lanes(const std::string& label, const Exec& exec, const Runs& runs,
                   const Output& output) {
-  constexpr int width = lane_width<Exec>;
-  constexpr int groups = width > 1 ? scan_tuning::lane_groups_per_team : 1;
-  using Steps = ByLanes<Runs, Output, width>;
   const std::int64_t span =
       round_up(divide_up(runs.count, scan_tuning::most_chunks), scan_tuning::lane_chunk_unit);
   const auto chunks = static_cast<int>(divide_up(runs.count, span));
-  const Temporary<typename Steps::Summary, Exec> summaries(exec, chunks > 1 ? chunks : 0);
-  const Steps steps{runs, output, chunks, span, summaries.data()};
-  const auto launch = [&]<class Step>(const char* name, Step) {
-    Kokkos::parallel_for(label + name,
-                         Kokkos::TeamPolicy<Exec, Step, Kokkos::LaunchBounds<groups * width>>(
-                             exec, divide_up(chunks, groups), groups, width),
-                         steps);
+  const Temporary<ChunkSummary<typename Runs::fold_type>, Exec> summaries(exec,
+                                                                          chunks > 1 ? chunks : 0);
+  const auto launch = [&]<bool Finish>(const char* name, std::bool_constant<Finish>) {
+    // One resident team leaves registers for whatever the user's functors take.
+    launch_teams<1>(label + name, exec, divide_up(chunks, groups_per_team),
+                    ByLanes<Runs, Output, Finish>{runs, output, chunks, span, summaries.data()});
   };
-  if (chunks > 1) launch("::summarise", typename Steps::Summarise{});
-  launch("::finish", typename Steps::Finish{});
+  if (chunks > 1) launch("::summarise", std::false_type{});
+  launch("::finish", std::true_type{});
 }
 
 template <class Exec, class Runs, class Output>
 void run_on(const char* label, const Exec& exec, const Runs& runs, const Output& output) {
   constexpr std::int64_t most = suits_vendor<Runs, Output> ? VendorScans<Exec>::most_items : 0;
-  if constexpr (most > 0) {
+  if constexpr (most > 0)
     if (runs.count <= most) return run_vendor(exec, runs, output);
-  }
   if constexpr (is_cpu<Exec>) {
     run_chunked(label, exec, runs, output);
   } else if constexpr (most < std::numeric_limits<std::int64_t>::max()) {
@@ -93,8 +90,7 @@ class SafeInput {
   SafeInput(const Exec& exec, const View& view, std::size_t count, bool endangered)
       : copy_(exec, endangered ? count : 0), items_(input_of(view)) {
     if (!endangered) return;
-    Kokkos::parallel_for("Keyfold::scan::copy_input",
-                         Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, count),
+    Kokkos::parallel_for("Keyfold::scan::copy_input", range(exec, count),
                          CopyItems<Sequence, Item>{items_, copy_.data()});
     items_ = laid_out_as<View, const Item>(copy_.data(), 1);
   }

@@ -15,10 +15,6 @@ inline constexpr int most_chunks = 8192;
 /// worth its look at the summaries.
 inline constexpr std::int64_t lane_chunk_unit = 256;
 
-/// The groups of lanes in a team of such a kernel. They fit the registers whatever the user's
-/// functors take.
-inline constexpr int lane_groups_per_team = 4;
-
 /// The least chunk and the room for summaries within a team. The summaries take shared memory from
 /// the user's kernel.
 inline constexpr std::int64_t least_team_chunk = 8;

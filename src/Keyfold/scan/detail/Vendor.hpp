@@ -2,7 +2,7 @@
 
 #include <Keyfold/EqualTo.hpp>
 #include <Keyfold/accumulator/MergeRules.hpp>
-#include <Keyfold/backend/VendorScans.hpp>
+#include <Keyfold/backend/gpu/VendorScans.hpp>
 #include <Keyfold/scan/detail/Indexed.hpp>
 #include <Keyfold/scan/detail/Problem.hpp>
 

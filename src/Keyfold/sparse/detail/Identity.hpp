@@ -1,8 +1,9 @@
 #pragma once
 
-#include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/core/Allocate.hpp>
+#include <Keyfold/core/Loops.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
-#include <Keyfold/sparse/detail/Loops.hpp>
+#include <Keyfold/sparse/detail/NewArrays.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -35,8 +36,7 @@ Matrix identity(const ExecutionSpace& exec, std::size_t size) {
   using Offset = typename Matrix::offset_type;
   using Space = typename Matrix::memory_space;
   const auto row_map = allocate<Offset, Space>(exec, "Keyfold::identity::row_map", size + 1);
-  const auto entries = allocate<Index, Space>(exec, "Keyfold::identity::entries", size);
-  const auto values = allocate<Value, Space>(exec, "Keyfold::identity::values", size);
+  const auto [entries, values] = NewArrays<Matrix>(exec, "Keyfold::identity", size);
   const Matrix I(size, size, row_map, entries, values);
   Kokkos::parallel_for(
       "Keyfold::identity::write", range(exec, size + 1),

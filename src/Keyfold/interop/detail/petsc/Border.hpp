@@ -1,11 +1,10 @@
 #pragma once
 
 #include <Keyfold/interop/detail/petsc/Ghosts.hpp>
-#include <Keyfold/interop/detail/petsc/Share.hpp>
+#include <Keyfold/interop/detail/petsc/LocalRows.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -16,7 +15,7 @@ namespace Keyfold::petsc::detail {
 /// few others. So nothing is as long as a global row.
 class LocalColumns {
  public:
-  LocalColumns(const Share& b, const Ghosts& ghosts)
+  LocalColumns(const LocalRows& b, const Ghosts& ghosts)
       : first_(b.parts.first_column), owned_(b.parts.columns) {
     others_.assign(b.outer_columns().begin(), b.outer_columns().end());
     // Neighbouring rows share most columns, and a small memory of those seen keeps the sort short.
@@ -76,7 +75,7 @@ struct Border {
   std::vector<Scalar> left_values;
   std::vector<Scalar> right_values;
 
-  Border(const Share& a, const Share& b, const Ghosts& ghosts) : columns(b, ghosts) {
+  Border(const LocalRows& a, const LocalRows& b, const Ghosts& ghosts) : columns(b, ghosts) {
     right.columns = columns.count();
     const auto own = append(b.outer.pattern(), [&](Int k) { return b.parts.outer_columns[k]; });
     const auto ghost_inner = append(ghosts.patterns()[0], std::identity{});
@@ -112,12 +111,12 @@ struct Border {
   }
 
   /// Where the ghosts' values go.
-  [[nodiscard]] Scalar* ghost_values(const Share& b) {
+  [[nodiscard]] Scalar* ghost_values(const LocalRows& b) {
     return right_values.data() + b.outer.pattern().nnz();
   }
 
   /// Copies the values that this rank has itself.
-  void gather(const Share& a, const Share& b) {
+  void gather(const LocalRows& a, const LocalRows& b) {
     const Scalar* inner = a.inner.values();
     const Scalar* outer = a.outer.values();
     std::ranges::transform(sources_, left_values.begin(),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Keyfold/interop/detail/petsc/Share.hpp>
+#include <Keyfold/interop/detail/petsc/LocalRows.hpp>
 
 #include <array>
 #include <cstddef>
@@ -20,7 +20,7 @@ class Ghosts {
   };
 
   /// Collective.
-  Ghosts(const Share& a, const Share& b) {
+  Ghosts(const LocalRows& a, const LocalRows& b) {
     const Region region(communicating);
     MPI_Comm comm = communicator_of(a.parts.matrix);
 
@@ -55,7 +55,7 @@ class Ghosts {
   /// Fetches the values of the inner pieces and then of the outer ones, and calls `meanwhile`,
   /// which must not throw. Collective.
   template <class Meanwhile>
-  void fetch_values(const Share& b, Scalar* values, const Meanwhile& meanwhile) const {
+  void fetch_values(const LocalRows& b, Scalar* values, const Meanwhile& meanwhile) const {
     const auto both = [&](auto step) {
       const Region region(communicating);
       check(step(inner_.forest.get(), MPIU_SCALAR, b.inner.values(), values, MPI_REPLACE));

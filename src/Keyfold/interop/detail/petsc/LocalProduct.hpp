@@ -1,8 +1,8 @@
 #pragma once
 
-#include <Keyfold/backend/Allocate.hpp>
-#include <Keyfold/backend/Arguments.hpp>
-#include <Keyfold/interop/detail/petsc/Share.hpp>
+#include <Keyfold/core/Allocate.hpp>
+#include <Keyfold/core/Arguments.hpp>
+#include <Keyfold/interop/detail/petsc/LocalRows.hpp>
 #include <Keyfold/sparse/CsrMatrix.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/SpgemmPlan.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <Keyfold/backend/Arguments.hpp>
-#include <Keyfold/interop/detail/petsc/Share.hpp>
-#include <Keyfold/sparse/detail/Fingerprint.hpp>
-#include <Keyfold/sparse/detail/Pattern.hpp>
+#include <Keyfold/core/Arguments.hpp>
+#include <Keyfold/interop/detail/petsc/LocalRows.hpp>
+#include <Keyfold/sparse/pattern/Fingerprint.hpp>
+#include <Keyfold/sparse/pattern/Pattern.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -23,9 +23,9 @@ struct Stamp {
   std::array<PetscObjectId, 2> blocks{};
   std::array<Int, 2> nnz;
 
-  explicit Stamp(const Share& share)
-      : nnz{share.inner.pattern().nnz(), share.outer.pattern().nnz()} {
-    const Parts& parts = share.parts;
+  explicit Stamp(const LocalRows& local)
+      : nnz{local.inner.pattern().nnz(), local.outer.pattern().nnz()} {
+    const Parts& parts = local.parts;
     check(PetscObjectGetId(as_object(parts.matrix), &id));
     check(MatGetNonzeroState(parts.matrix, &state));
     check(PetscObjectGetId(as_object(parts.inner), &blocks.front()));
@@ -41,25 +41,25 @@ struct Digest {
   std::array<std::uint64_t, 3> fingerprints{};
 
   template <class Exec>
-  Digest(const Exec& exec, const Share& share)
-      : sizes{share.parts.rows,
-              share.parts.columns,
-              share.parts.all_rows,
-              share.parts.all_columns,
-              share.parts.first_column,
-              share.inner.pattern().nnz(),
-              share.outer.pattern().nnz(),
-              share.outer.pattern().columns} {
+  Digest(const Exec& exec, const LocalRows& local)
+      : sizes{local.parts.rows,
+              local.parts.columns,
+              local.parts.all_rows,
+              local.parts.all_columns,
+              local.parts.first_column,
+              local.inner.pattern().nnz(),
+              local.outer.pattern().nnz(),
+              local.outer.pattern().columns} {
     using Arrays = Keyfold::detail::Pattern<Int, Int>;
     const auto arrays_of = [](const Pattern& block) {
       return block.nnz() == 0
                  ? Arrays{}
                  : Arrays{block.rows, block.columns, block.nnz(), block.starts, block.entries};
     };
-    const Arrays outer_columns{0, 0, share.outer.pattern().columns, nullptr,
-                               share.parts.outer_columns};
+    const Arrays outer_columns{0, 0, local.outer.pattern().columns, nullptr,
+                               local.parts.outer_columns};
     const Kokkos::Array<Arrays, Keyfold::detail::Fingerprints::most> all{
-        arrays_of(share.inner.pattern()), arrays_of(share.outer.pattern()), outer_columns,
+        arrays_of(local.inner.pattern()), arrays_of(local.outer.pattern()), outer_columns,
         Arrays{}};
     const auto found = Keyfold::detail::fingerprints_of(on_host(exec), all);
     std::copy_n(std::begin(found.of), fingerprints.size(), fingerprints.begin());
@@ -82,15 +82,15 @@ struct Digest {
 class PatternGuard {
  public:
   template <class Exec>
-  PatternGuard(const Exec& exec, const Share& share) : stamp_(share), digest_(exec, share) {}
+  PatternGuard(const Exec& exec, const LocalRows& local) : stamp_(local), digest_(exec, local) {}
 
   /// A stamp misses a change to arrays that the caller has lent to PETSc. So it spares the reading
   /// of the pattern only if the caller has promised the same `structure`.
   template <class Exec>
-  void require(const Exec& exec, const char* name, const Share& share, MatStructure structure) {
-    const Stamp stamp(share);
+  void require(const Exec& exec, const char* name, const LocalRows& local, MatStructure structure) {
+    const Stamp stamp(local);
     if (structure == SAME_NONZERO_PATTERN && stamp == stamp_) return;
-    if (Digest(exec, share) != digest_) {
+    if (Digest(exec, local) != digest_) {
       throw std::invalid_argument(std::string(name) + " does not have the planned pattern");
     }
     stamp_ = stamp;

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <Keyfold/interop/detail/petsc/Border.hpp>
-#include <Keyfold/interop/detail/petsc/Share.hpp>
+#include <Keyfold/interop/detail/petsc/LocalRows.hpp>
 
 #include <algorithm>
-#include <cstddef>
 #include <cstring>
 #include <vector>
 
@@ -66,12 +65,12 @@ class Placement {
   }
 
   void write_entries(const Int* core, Int* inner) const {
-    spread(core, inner, [](const Extra& extra) { return extra.column; });
+    for_each_then_barrier(core, inner, [](const Extra& extra) { return extra.column; });
   }
 
   /// `core` lies apart from `inner`, or at core_offset() within it.
   void write_values(const Scalar* core, const Scalar* product, Scalar* inner, Scalar* outer) const {
-    spread(core, inner, [](const Extra&) { return Scalar{}; });
+    for_each_then_barrier(core, inner, [](const Extra&) { return Scalar{}; });
     for (const Int target : targets_) {
       if (target >= 0) {
         inner[target] += *product++;
@@ -104,7 +103,7 @@ class Placement {
 
   /// Each stretch moves away from the longest, the farthest first, so none overwrites another.
   template <class T, class Fill>
-  void spread(const T* core, T* inner, const Fill& fill) const {
+  void for_each_then_barrier(const T* core, T* inner, const Fill& fill) const {
     const auto move = [&](Int s) {
       const Int begin = begin_of(s);
       if (end_of(s) == begin || inner + s == core) return;

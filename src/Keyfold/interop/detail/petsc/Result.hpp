@@ -1,8 +1,8 @@
 #pragma once
 
-#include <Keyfold/backend/Allocate.hpp>
+#include <Keyfold/core/Allocate.hpp>
+#include <Keyfold/interop/detail/petsc/LocalRows.hpp>
 #include <Keyfold/interop/detail/petsc/Placement.hpp>
-#include <Keyfold/interop/detail/petsc/Share.hpp>
 
 #include <Kokkos_Core.hpp>
 

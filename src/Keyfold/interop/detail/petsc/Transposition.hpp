@@ -1,8 +1,8 @@
 #pragma once
 
 #include <Keyfold/interop/detail/petsc/LocalProduct.hpp>
+#include <Keyfold/interop/detail/petsc/LocalRows.hpp>
 #include <Keyfold/interop/detail/petsc/Result.hpp>
-#include <Keyfold/interop/detail/petsc/Share.hpp>
 #include <Keyfold/sparse/Transpose.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -22,7 +22,7 @@ class Transposition {
   using Host = Kokkos::DefaultHostExecutionSpace;
 
  public:
-  explicit Transposition(const Share& p) {
+  explicit Transposition(const LocalRows& p) {
     MPI_Comm comm = communicator_of(p.parts.matrix);
     const Pattern& outer = p.outer.pattern();
     std::vector<Int> columns;
@@ -69,7 +69,7 @@ class Transposition {
   [[nodiscard]] Mat matrix() const { return r_.get(); }
   [[nodiscard]] std::size_t values_received() const { return arrived_.size(); }
 
-  void update(const Share& p) {
+  void update(const LocalRows& p) {
     overwrite(matrix(), [&](Scalar* inner, Scalar* outer) { write_values(p, inner, outer); });
   }
 
@@ -94,7 +94,7 @@ class Transposition {
     check(PetscSFGatherEnd(forest_.get(), type, from, to));
   }
 
-  void write_values(const Share& p, Scalar* inner, Scalar* outer) {
+  void write_values(const LocalRows& p, Scalar* inner, Scalar* outer) {
     const Int nnz = p.inner.pattern().nnz();
     inner_->numeric(Host{}, HostMatrix::const_values_type(p.inner.values(), nnz),
                     HostMatrix::values_type(inner, nnz));

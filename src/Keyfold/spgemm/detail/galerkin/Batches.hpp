@@ -1,9 +1,10 @@
 #pragma once
 
 #include <Keyfold/AllocationError.hpp>
-#include <Keyfold/backend/Allocate.hpp>
-#include <Keyfold/sparse/detail/Inspect.hpp>
-#include <Keyfold/sparse/detail/Loops.hpp>
+#include <Keyfold/core/Allocate.hpp>
+#include <Keyfold/core/Loops.hpp>
+#include <Keyfold/sparse/detail/NewArrays.hpp>
+#include <Keyfold/sparse/pattern/Inspect.hpp>
 #include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/detail/galerkin/Factors.hpp>
 
@@ -82,10 +83,7 @@ class GalerkinBatches {
   [[nodiscard]] Matrix multiply() const {
     const auto row_map =
         allocate<Offset, Space>(exec_, "Keyfold::spgemm::row_map", extents_of(r_).rows + 1);
-    const auto entries =
-        allocate<typename Matrix::index_type, Space>(exec_, "Keyfold::spgemm::entries", nnz_);
-    const auto values =
-        allocate<typename Matrix::value_type, Space>(exec_, "Keyfold::spgemm::values", nnz_);
+    const auto [entries, values] = NewArrays<Matrix>(exec_, "Keyfold::spgemm", nnz_);
     set_to_zero<Space>(exec_, row_map.data(), 1);
     for (std::size_t start = 0; const Batch& batch : batches_) {
       const Matrix partial = spgemm(exec_, rows_of_r(batch.first, batch.last), a_, options_);

@@ -2,9 +2,10 @@
 
 #include <Keyfold/sparse/CsrMatrix.hpp>
 #include <Keyfold/spgemm/Options.hpp>
-#include <Keyfold/spgemm/detail/Checks.hpp>
-#include <Keyfold/spgemm/detail/Engine.hpp>
-#include <Keyfold/spgemm/detail/Prepared.hpp>
+#include <Keyfold/spgemm/detail/engine/Bytes.hpp>
+#include <Keyfold/spgemm/detail/engine/ChooseEngine.hpp>
+#include <Keyfold/spgemm/detail/front/Budget.hpp>
+#include <Keyfold/spgemm/detail/front/Checks.hpp>
 
 #include <cstddef>
 #include <stdexcept>
@@ -18,9 +19,7 @@ inline SpgemmOptions with_r_from_p(SpgemmOptions options) {
   if (options.op_b != Operation::none) {
     throw std::invalid_argument("Keyfold::galerkin: op_b needs the form that takes R, A and P");
   }
-  if (options.op_a == Operation::none) {
-    options.op_a = Operation::transpose;
-  }
+  if (options.op_a == Operation::none) options.op_a = Operation::transpose;
   return options;
 }
 
@@ -51,23 +50,23 @@ bool starts_with_ap(const ExecutionSpace& exec, const Matrix& R, const Matrix& A
 template <class ExecutionSpace, SparseMatrix Matrix>
 std::size_t count_entries(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
                           const SpgemmOptions& asked) {
-  SpgemmOptions options = admit(A, B, asked);
+  SpgemmOptions options = check_and_budget(A, B, asked);
   const Matrix a = apply(exec, options.op_a, "Keyfold::spgemm: A", A);
   const Matrix b = apply(exec, options.op_b, "Keyfold::spgemm: B", B);
-  charge(options, matrix_bytes<Matrix>(a.rows(), 0));
+  spend_workspace(options, matrix_bytes<Matrix>(a.rows(), 0));
   Workspace<typename Matrix::memory_space> workspace(options.workspace_bytes);
-  const std::size_t nnz = Engine<ExecutionSpace, Matrix>::count(exec, a, b, workspace);
+  const std::size_t nnz = EngineFor<ExecutionSpace, Matrix>::count(exec, a, b, workspace);
   exec.fence("Keyfold::galerkin::release");
   return nnz;
 }
 
 /// Under a limit, charges the memory of A·B to `options`, before any of it is taken.
 template <class ExecutionSpace, SparseMatrix Matrix>
-void charge_product(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-                    SpgemmOptions& options) {
+void spend_on_product(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
+                      SpgemmOptions& options) {
   if (options.workspace_bytes) {
-    charge(options, matrix_bytes<Matrix>(extents_of(A, options.op_a).rows,
-                                         count_entries(exec, A, B, options)));
+    spend_workspace(options, matrix_bytes<Matrix>(extents_of(A, options.op_a).rows,
+                                                  count_entries(exec, A, B, options)));
   }
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <Keyfold/spgemm/Spgemm.hpp>
+#include <Keyfold/spgemm/detail/engine/Engine.hpp>
 #include <Keyfold/spgemm/detail/galerkin/Batches.hpp>
 #include <Keyfold/spgemm/detail/galerkin/Factors.hpp>
-#include <Keyfold/spgemm/detail/host/FusedProduct.hpp>
 
 namespace Keyfold::detail {
 
@@ -15,7 +14,7 @@ Matrix multiply_in_turn(const ExecutionSpace& exec, const Matrix& R, const Matri
   const auto product = [&](const Matrix& left, const Matrix& right) {
     return multiply<PlusTimes>(exec, left, right, NoMask{}, &workspace, options);
   };
-  charge_product(exec, ap_first ? A : R, ap_first ? P : A, options);
+  spend_on_product(exec, ap_first ? A : R, ap_first ? P : A, options);
   const Matrix partial = ap_first ? product(A, P) : product(R, A);
   Matrix C = ap_first ? product(R, partial) : product(partial, P);
   exec.fence("Keyfold::galerkin::release");
@@ -27,15 +26,14 @@ template <class ExecutionSpace, SparseMatrix Matrix>
 Matrix multiply_galerkin(const ExecutionSpace& exec, const Matrix& R, const Matrix& A,
                          const Matrix& P, SpgemmOptions options) {
   const bool ap_first = starts_with_ap(exec, R, A, P, options);
-  charge_transposes(options, R, P);
+  spend_on_transposes(options, R, P);
   const Matrix r = apply(exec, options.op_a, "Keyfold::galerkin: R", R);
   const Matrix p = apply(exec, options.op_b, "Keyfold::galerkin: P", P);
   options.op_a = options.op_b = Operation::none;
   const auto limit = options.workspace_bytes;
 
-  if constexpr (is_cpu<ExecutionSpace>) {
-    using Fused = host::FusedProduct<ExecutionSpace, Matrix>;
-    if (const auto C = Fused::multiply(exec, r, A, p, exec.concurrency(), limit)) return *C;
+  if constexpr (FusingEngine<EngineFor<ExecutionSpace, Matrix>, ExecutionSpace, Matrix>) {
+    if (const auto C = EngineFor<ExecutionSpace, Matrix>::fuse(exec, r, A, p, limit)) return *C;
   }
   const auto in_turn = [&] { return multiply_in_turn(exec, r, A, p, ap_first, options); };
   if (!limit) return in_turn();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Keyfold/sparse/detail/WithValues.hpp>
-#include <Keyfold/spgemm/detail/ProductSteps.hpp>
+#include <Keyfold/sparse/detail/NewArrays.hpp>
+#include <Keyfold/spgemm/detail/front/ProductSteps.hpp>
 #include <Keyfold/spgemm/detail/galerkin/Factors.hpp>
 
 #include <cstddef>
@@ -27,7 +27,7 @@ class GalerkinSteps {
                           : Product(exec, partial_, P, NoMask{}, for_p(options_))) {}
 
   [[nodiscard]] const Matrix& result() const { return second_.result(); }
-  [[nodiscard]] std::int64_t products() const { return first_.products() + second_.products(); }
+  [[nodiscard]] std::int64_t terms() const { return first_.terms() + second_.terms(); }
   [[nodiscard]] static bool has_scratch() { return true; }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -67,7 +67,7 @@ class GalerkinSteps {
                                                const Matrix& A, const Matrix& P,
                                                SpgemmOptions options) const {
     SpgemmOptions first = ap_first_ ? for_p(options) : for_r(options);
-    charge_product(exec, ap_first_ ? A : R, ap_first_ ? P : A, first);
+    spend_on_product(exec, ap_first_ ? A : R, ap_first_ ? P : A, first);
     if (first.workspace_bytes) options.workspace_bytes = *first.workspace_bytes / 2;
     return options;
   }

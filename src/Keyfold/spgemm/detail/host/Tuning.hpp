@@ -9,26 +9,26 @@ namespace Keyfold::detail::host {
 /// Tasks to a thread: enough that the last one leaves the other threads little to wait for.
 inline constexpr std::int64_t tasks_per_thread = 16;
 
-/// The least weight of a task, in products. A smaller one is not worth waking a thread for.
+/// The least weight of a task, in terms. A smaller one is not worth waking a thread for.
 inline constexpr std::int64_t least_task_weight = 16384;
 
-/// What a row costs beyond its products and its entries of A, in products.
+/// What a row costs beyond its terms and its entries of A, in terms.
 inline constexpr std::int64_t row_weight = 8;
 
-/// The entries of A whose products are counted in one loop.
+/// The entries of A whose terms are counted in one loop.
 inline constexpr std::size_t weighed_entries = 256;
 
-/// What it costs a piece to find its columns in a row of B, in products.
+/// What it costs a piece to find its columns in a row of B, in terms.
 inline constexpr std::uint64_t clipping_cost = 12;
 
 /// A long row is cut into pieces that weigh this many tasks: fewer repeat less searching.
 inline constexpr std::int64_t tasks_per_piece = 4;
 
-/// The products from which the cuts in a long row are chosen.
+/// The terms from which the cuts in a long row are chosen.
 inline constexpr std::size_t cut_samples = 1024;
 
-/// The most products that are gathered into buffers, and so the most that are sorted.
-inline constexpr std::uint64_t gathered_products = 2048;
+/// The most terms that are gathered into buffers, and so the most that are sorted.
+inline constexpr std::uint64_t gathered_terms = 2048;
 
 /// Over rows of B that are shorter than this, a loop loses more to its mispredicted end than
 /// gathering them costs.
@@ -38,7 +38,7 @@ inline constexpr std::uint64_t least_looped_length = 14;
 inline constexpr std::size_t gathered_segments = 96;
 
 /// The entries of A from which the lengths of B's rows are judged.
-inline constexpr std::size_t habit_samples = 128;
+inline constexpr std::size_t length_samples = 128;
 
 /// One in this many may take a second step. A longer step would read cache lines for nothing.
 inline constexpr std::size_t second_step_rarity = 10;
@@ -55,20 +55,20 @@ inline constexpr std::size_t least_prefetched_entries = std::size_t{1} << 16;
 /// Sorting beats the dense arrays up to this many vectors of 32-bit keys...
 inline constexpr std::uint64_t sorted_vectors = 8;
 
-/// ...unless each entry has this many products.
-inline constexpr std::uint64_t least_dense_products_per_entry = 3;
+/// ...unless each entry has this many terms.
+inline constexpr std::uint64_t least_dense_terms_per_entry = 3;
 
 /// Dense arrays of this many bytes mostly stay in the L2 cache. Short rows use no longer ones.
 inline constexpr std::size_t cached_bytes = std::size_t{2} << 20;
 
-/// Starting a window of columns costs as much as hashing and sorting this many products.
+/// Starting a window of columns costs as much as hashing and sorting this many terms.
 inline constexpr std::uint64_t window_cost = 32;
 
-/// Scanning this many columns for each product costs less than finding the row's span.
-inline constexpr std::uint64_t cheap_span_per_product = 1024;
+/// Scanning this many columns for each term costs less than finding the row's span.
+inline constexpr std::uint64_t cheap_span_per_term = 1024;
 
-/// Scanning the flags of this many columns for each product costs less than raising their groups.
-inline constexpr std::uint64_t ungrouped_span_per_product = 32;
+/// Scanning the flags of this many columns for each term costs less than raising their groups.
+inline constexpr std::uint64_t ungrouped_span_per_term = 32;
 
 /// The dense arrays of all threads take at most this fraction of the matrices' memory.
 inline constexpr std::size_t dense_fraction = 2;
@@ -85,7 +85,7 @@ inline constexpr std::size_t least_scratch_bytes = std::size_t{128} << 10;
 /// Under a limit, B's shapes and its tiles each take at most this fraction of what is left.
 inline constexpr std::size_t description_fraction = 4;
 
-/// Listing B's tiles pays if each entry of B is in this many products...
+/// Listing B's tiles pays if each entry of B is in this many terms...
 inline constexpr std::int64_t least_tile_uses = 12;
 
 /// ...and a tile of the pattern has more than this many entries.
@@ -100,13 +100,13 @@ inline constexpr std::uint64_t least_tiled_length = 12;
 /// The tiles take at most this fraction of the memory of A and B.
 inline constexpr std::size_t tile_fraction = 3;
 
-/// Rows of fewer products are made again faster than they are found to repeat.
-inline constexpr std::uint64_t least_repeated_products = 12;
+/// Rows of fewer terms are made again faster than they are found to repeat.
+inline constexpr std::uint64_t least_repeated_terms = 12;
 
 /// Repeats are sought if, in a sample of this many rows...
 inline constexpr std::size_t repeat_samples = 128;
 
-/// ...one product in this many is in a row that may repeat. Fewer would not repay the search.
+/// ...one term in this many is in a row that may repeat. Fewer would not repay the search.
 inline constexpr std::int64_t repeat_rarity = 8;
 
 /// The search for a run skips a row for every so many since the last run, and at most so many: a
@@ -117,13 +117,13 @@ inline constexpr std::size_t most_skip = 7;
 /// The longest period of repeating rows that is sought: that of aggregates or cubic elements.
 inline constexpr std::size_t most_period = 3;
 
-/// Repeating rows are summed this many products at a time, or more, which hides a loop's overhead.
-inline constexpr std::uint64_t stride_products = 256;
+/// Repeating rows are summed this many terms at a time, or more, which hides a loop's overhead.
+inline constexpr std::uint64_t stride_terms = 256;
 
-/// Short rows are taken as one block, up to this many products: all stays in the L1 cache.
-inline constexpr std::uint64_t block_products = 1024;
+/// Short rows are taken as one block, up to this many terms: all stays in the L1 cache.
+inline constexpr std::uint64_t block_terms = 1024;
 
-/// If each entry of B is in this many products, a packed list mostly finds it in the cache.
+/// If each entry of B is in this many terms, a packed list mostly finds it in the cache.
 inline constexpr std::size_t least_cached_uses = 6;
 
 /// Otherwise this much of a row of B is prefetched, unless the rows repeat.
@@ -143,8 +143,8 @@ inline constexpr std::uint64_t held_places = 16384;
 inline constexpr std::size_t first_room_fraction = 4;
 inline constexpr std::size_t spare_room_fraction = 4;
 
-/// It takes R·A to have an entry for every so many products, or more. Finite elements have 25.
-inline constexpr std::size_t most_products_per_entry = 64;
+/// It takes R·A to have an entry for every so many terms, or more. Finite elements have 25.
+inline constexpr std::size_t most_terms_per_entry = 64;
 
 /// It sets aside at most this many times the entries of R, A and P. A larger C is counted first.
 inline constexpr std::size_t most_room_multiple = 4;
@@ -155,14 +155,14 @@ inline constexpr std::size_t search_cost = 16;
 /// In an unsorted B, rows of more entries than this are put in order for a mask to search them...
 inline constexpr std::size_t most_unordered_length = 128;
 
-/// ...if there are this many products for each of their entries, which repays the sort.
+/// ...if there are this many terms for each of their entries, which repays the sort.
 inline constexpr std::int64_t least_ordered_uses = 128;
 
 /// The sums for a mask's entries take at most this fraction of the memory of A and B, and of a
 /// limit.
 inline constexpr std::size_t mask_sum_fraction = 2;
 
-/// The products that pass a mask and wait to be formed: they stay in the L1 cache.
+/// The terms that pass a mask and wait to be formed: they stay in the L1 cache.
 inline constexpr std::size_t held_matches = 512;
 
 }  // namespace Keyfold::detail::host

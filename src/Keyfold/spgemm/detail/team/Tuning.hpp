@@ -6,16 +6,10 @@
 /// The constants of the team engine.
 namespace Keyfold::detail::team {
 
-/// Lane groups to a team. Eight groups of 32 leave each enough scratch for a row of its own.
-inline constexpr int groups_per_team = 8;
-
 /// Narrow groups to a lane group. Short rows would leave most of 32 lanes idle.
 inline constexpr int narrow_per_group = 4;
 
-/// Teams that share a multiprocessor, which caps a thread at 64 registers.
-inline constexpr int resident_teams = 4;
-
-/// A merge needs more registers.
+/// Teams that share a multiprocessor when they merge, which takes more registers.
 inline constexpr int resident_merge_teams = 3;
 
 /// What Kokkos and the driver keep of a team's share of scratch.
@@ -25,13 +19,13 @@ inline constexpr int kept_scratch_bytes = 5 * 1024;
 inline constexpr int least_scratch_bytes = 29 * 1024;
 
 /// Loads that a lane has in flight before it uses the first.
-inline constexpr int products_in_flight = 4;
+inline constexpr int terms_in_flight = 4;
 
 /// The most rows of B that one thread merges: their cursors fill its registers.
 inline constexpr int merge_ways = 8;
 
 /// A merging thread holds up its whole lane group, so its row must be short.
-inline constexpr int merge_products = 96;
+inline constexpr int merge_terms = 96;
 
 /// A B of up to this many entries stays in the L2 cache, and can be merged in any order.
 inline constexpr int cached_entries = 1 << 21;
@@ -39,11 +33,11 @@ inline constexpr int cached_entries = 1 << 21;
 /// Entries that a merging thread stages before its group writes them out: a sector of columns.
 inline constexpr int merge_round = 8;
 
-/// Entries of A's row from which its products are estimated.
+/// Entries of A's row from which its terms are estimated.
 inline constexpr int sample_size = 16;
 
-/// Past this many products, a narrow group keeps its neighbours waiting.
-inline constexpr int narrow_products = 256;
+/// Past this many terms, a narrow group keeps its neighbours waiting.
+inline constexpr int narrow_terms = 256;
 
 /// What a narrow group sorts in its registers.
 inline constexpr int narrow_keys = 128;
@@ -51,7 +45,7 @@ inline constexpr int narrow_keys = 128;
 /// A bitmap over this many columns costs less than finding a row's span.
 inline constexpr int few_columns = 8192;
 
-/// The cost of each way to fill a row, for a product, a tile or an entry. A bitmap's word costs 1.
+/// The cost of each way to fill a row, for a term, a tile or an entry. A bitmap's word costs 1.
 inline constexpr int bitmap_cost = 3;
 inline constexpr int hashmap_cost = 4;
 inline constexpr int tile_cost = 10;
@@ -72,44 +66,78 @@ inline constexpr int least_compressed_uses = 4;
 /// A table in which a key needs more probes than this is too small.
 inline constexpr int most_probes = 32;
 
-/// A lane group takes rows up to twice its fair share of all products, within these bounds.
-inline constexpr int least_group_products = 512;
-inline constexpr int most_group_products = 8192;
+/// A lane group takes rows up to twice its fair share of all terms, within these bounds.
+inline constexpr int least_group_terms = 512;
+inline constexpr int most_group_terms = 8192;
 
-/// Rows past this many products start first, so that none is left running alone at the end.
-inline constexpr int heavy_products = 16384;
+/// Rows past this many terms start first, so that none is left running alone at the end.
+inline constexpr int heavy_terms = 16384;
 
-/// Likewise for a team.
-inline constexpr int least_team_products = 1 << 18;
-inline constexpr int most_team_products = 1 << 21;
+/// A team takes rows up to twice its fair share of all terms, within these bounds.
+inline constexpr int least_team_terms = 1 << 18;
+inline constexpr int most_team_terms = 1 << 21;
 
-/// Likewise for the entries of A.
+/// It takes rows up to four times its fair share of A's entries, and at least this many.
 inline constexpr int least_team_length = 1 << 13;
 
-/// The products that a thread replays, all in registers.
+/// The terms that a thread replays, all in registers.
 inline constexpr int slots_per_thread = 8;
 
-/// A team that replayed more products of one entry than this would be left running alone.
+/// A team that replayed more terms of one entry than this would be left running alone.
 inline constexpr int long_entry = 8192;
 
 /// Each window of a bitmap walks the row again; past this many, global memory is faster.
 inline constexpr int most_windows = 8;
 
-/// Products to a team where all are visited alike: enough to pay for finding their rows.
+/// Terms to a team where all are visited alike: enough to pay for finding their rows.
 inline constexpr std::int64_t visit_share = 8192;
 
-/// Products that each team takes of a wide row. With few, the running teams are on few rows, whose
+/// Terms that each team takes of a wide row. With few, the running teams are on few rows, whose
 /// entries stay in the L2 cache.
 inline constexpr std::int64_t wide_share = 2048;
 
 /// Entries of C to a lane group of reproducible sums: a few short rows, which share a search.
 inline constexpr int ordered_chunk = 64;
 
-/// Such a row is cut into pieces of this many entries, and at most so many: each reads A's row.
+/// A longer row is cut into pieces of this many entries, and at most so many: each reads A's row.
 inline constexpr int ordered_piece = 512;
 inline constexpr int most_pieces = 64;
 
 /// The tables of one batch of wide rows should stay in the L2 cache.
 inline constexpr std::size_t wide_batch_bytes = std::size_t{32} << 20;
+
+/// A wide row's entries that each team sums in scratch.
+inline constexpr int wide_scratch_slots = 512;
+
+/// Sorting a wide row in global memory is slow enough to be worth a bitmap of this many words a
+/// term.
+inline constexpr std::size_t wide_words_per_term = 8;
+
+/// Clearing this many bytes of a wide row's table takes as long as a term.
+inline constexpr std::size_t wide_bytes_per_term = 64;
+
+/// A few waves of teams balance the load; more would only cost launch time.
+inline constexpr int most_waves = 8;
+
+/// B's columns cluster if it has fewer tiles than this for each entry.
+inline constexpr float clustered_tiles_per_entry = 0.5F;
+
+/// Clustered entries come from meshes, where this many terms of a row share each of its tiles.
+inline constexpr float mesh_overlap = 8;
+
+/// A row's columns are scattered if it has fewer entries than this for each tile.
+inline constexpr int scattered_tile_fill = 3;
+
+/// How full a hashmap may get: when its size is a guess, for a narrow group whose terms all prove
+/// distinct, and when the row has been counted. Probing slows sharply beyond.
+inline constexpr float guessed_load = 0.6F;
+inline constexpr int narrow_load_percent = 70;
+inline constexpr int slots_per_two_keys = 3;
+
+/// The lanes of a group that must suit merging, since the others wait for them.
+inline constexpr int least_merging_lanes = 24;
+
+/// Columns that a thread loads at once when it compresses a row of B.
+inline constexpr int columns_in_flight = 8;
 
 }  // namespace Keyfold::detail::team

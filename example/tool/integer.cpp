@@ -1,6 +1,0 @@
-#include "Multiply.hpp"
-
-#include <cstdint>
-#include <string>
-
-template std::string tool::multiply<std::int64_t, std::int32_t>(tool::Job&);
