@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Keyfold/core/Allocate.hpp>
+#include <Keyfold/core/Arena.hpp>
 #include <Keyfold/spgemm/detail/engine/Bytes.hpp>
 #include <Keyfold/spgemm/detail/engine/Engine.hpp>
 
