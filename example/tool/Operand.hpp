@@ -22,7 +22,8 @@ template <class... Values>
 using AnyOf = std::variant<OnHost<Values, std::int32_t>..., OnHost<Values, std::int64_t>...>;
 
 /// A matrix in the types that its own file needs.
-struct Operand {
+struct Operand {  // NOLINT(bugprone-exception-escape): a move copies the Views, which is not
+                  // noexcept
   std::string path;
   Field field = Field::real;
   bool wide = false;  ///< whether its indices have 64 bits

@@ -1,5 +1,7 @@
 #include "support/ScarceMemory.hpp"
 
+#include <dlfcn.h>
+
 #include <atomic>
 #include <cstdint>
 #include <new>
@@ -32,16 +34,16 @@ int ScarceMemory::refusals() {
 
 }  // namespace Keyfold::test
 
-// The form that Kokkos::HostSpace calls. It hands over to the standard one, whose delete suits it.
+// The form that Kokkos::HostSpace calls. It hands over to the one that it hides, which may be a
+// sanitizer's.
 // NOLINTNEXTLINE(*-new-delete-overloads, cert-dcl54-cpp)
 void* operator new(std::size_t bytes, std::align_val_t alignment, const std::nothrow_t&) noexcept {
   if (Keyfold::test::blocks_left-- == 0 || bytes > Keyfold::test::largest_block) {
     ++Keyfold::test::refused_blocks;
     return nullptr;
   }
-  try {
-    return operator new(bytes, alignment);
-  } catch (const std::bad_alloc&) {
-    return nullptr;
-  }
+  static const auto hidden =
+      reinterpret_cast<void* (*)(std::size_t, std::align_val_t, const std::nothrow_t&)>(
+          dlsym(RTLD_NEXT, "_ZnwmSt11align_val_tRKSt9nothrow_t"));
+  return hidden(bytes, alignment, std::nothrow);
 }

@@ -28,22 +28,14 @@ struct StreamAllocator {
   static constexpr std::align_val_t alignment{64};
 
   static void* allocate(const Exec&, std::size_t bytes) {
-    fence_label();
     void* memory = ::operator new(bytes, alignment, std::nothrow);
     if (memory == nullptr) refuse_temporary(bytes);
     return memory;
   }
 
   static void free(const Exec& exec, void* memory) {
-    exec.fence(fence_label());
+    exec.fence("Keyfold::free");  // A longer label would allocate, and a destructor must not throw.
     ::operator delete(memory, alignment);
-  }
-
- private:
-  /// Made by the first allocation, since a destructor must not throw.
-  static const std::string& fence_label() {
-    static const std::string label = "Keyfold::temporary::free";
-    return label;
   }
 };
 

@@ -59,7 +59,7 @@ class Turnstile {
  public:
   struct [[nodiscard]] Turn {
     struct Mark {
-      void operator()(LastUse* use) const { use->mark(); }
+      void operator()(LastUse* last) const { last->mark(); }
     };
 
     std::unique_lock<std::mutex> lock;

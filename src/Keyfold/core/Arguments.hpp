@@ -30,7 +30,7 @@ struct Backend {
 
 /// True, or a compile error that names the backends.
 template <class Exec>
-concept OnKnownBackend = sizeof(Backend<Exec>) > 0;
+concept OnKnownBackend = std::is_empty_v<Backend<Exec>>;
 
 }  // namespace detail
 

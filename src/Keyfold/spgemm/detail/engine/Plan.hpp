@@ -90,12 +90,16 @@ class Plan {
 
     static Matrix copy(const ExecutionSpace& exec, HostArena& arena, const Matrix& M) {
       const auto of = [&]<class View>(const View& from) {
-        const auto to = borrow<Space>(arena.take<typename View::non_const_value_type>(from.size()),
-                                      from.size());
-        if (to.data() != nullptr) Kokkos::deep_copy(exec, to, from);
+        auto* const items = arena.take<typename View::non_const_value_type>(from.size());
+        auto to = borrow<Space>(items, items == nullptr ? 0 : from.size());
+        if (items != nullptr) Kokkos::deep_copy(exec, to, from);
         return to;
       };
-      return Matrix(WithoutValues{}, M.rows(), M.columns(), of(M.row_map()), of(M.entries()));
+      const auto row_map = of(M.row_map());
+      const auto entries = of(M.entries());
+      // An arena that is being measured has no memory.
+      if (row_map.data() == nullptr) return M;
+      return Matrix(WithoutValues{}, M.rows(), M.columns(), row_map, entries);
     }
   };
 

@@ -194,7 +194,8 @@ class Accumulators {
 
   template <class Visit>
   auto with(Method method, const Visit& visit) {
-    const auto use = [&](const ListingAccumulator<Value, Index> auto& chosen) {
+    const auto use = [&]<class Chosen>(const Chosen& chosen) {
+      static_assert(ListingAccumulator<Chosen, Value, Index>);
       return visit(chosen);
     };
     switch (method) {

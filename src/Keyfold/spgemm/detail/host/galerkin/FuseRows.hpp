@@ -31,7 +31,8 @@ struct FuseRows {
     Context first = inner->scratch.context_of(worker, inner->analysis);
     // The left factor of the second product is the one row of R·A that the worker has just summed.
     auto with_row = outer->analysis;
-    with_row.factors.a = {.entries = first.row_columns};
+    with_row.factors.a = {};  // nvcc mistranslates a designated initialiser here
+    with_row.factors.a.entries = first.row_columns;
     Context second = outer->scratch.context_of(worker, with_row);
     inner->scheduler.take(worker, inner->scratch.workers(), [&](Task& task) {
       Chunk<Value, Index> chunk = chunks[&task - inner->scheduler.tasks.data()];

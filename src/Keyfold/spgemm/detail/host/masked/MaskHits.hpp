@@ -19,11 +19,6 @@
 // entry of a plain mask, the first step forms the terms, and the second moves the sums. Under a
 // complement, the second step forms cheap terms itself.
 
-#include <algorithm>
-#include <cstddef>
-#include <span>
-#include <utility>
-
 namespace Keyfold::detail::host {
 
 /// Adds the term of A's entry `at` and B's entry `from` to `sum`.

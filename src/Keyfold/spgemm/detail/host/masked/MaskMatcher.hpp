@@ -83,10 +83,12 @@ class MaskMatcher {
                     [&](std::size_t j, std::size_t i) { visit(j, at, from + i); });
     }
     const Offset* positions = factors_->by_column;
-    const auto column = [&](std::size_t i) { return factors_->b.entries[positions[i]]; };
+    const auto column = [&](Offset position) { return factors_->b.entries[position]; };
     for (std::size_t j = 0; j < wanted.size(); ++j) {
-      from = first_where(from, to, [&](std::size_t i) { return column(i) >= wanted[j]; });
-      for (; from < to && column(from) == wanted[j]; ++from) visit(j, at, positions[from]);
+      from = std::ranges::lower_bound(positions + from, positions + to, wanted[j], {}, column) -
+             positions;
+      for (; from < to && column(positions[from]) == wanted[j]; ++from)
+        visit(j, at, positions[from]);
     }
   }
 
