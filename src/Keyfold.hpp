@@ -3,7 +3,8 @@
 /// @mainpage
 /// This is the reference for every public name. README.md and the pages in docs/ are the manual.
 ///
-/// - Inside kernels: Keyfold::HashmapAccumulator and Keyfold::TwoLevelAccumulator.
+/// - Inside kernels: Keyfold::HashmapAccumulator, Keyfold::TwoLevelAccumulator and
+/// Keyfold::LaneGroup.
 /// - Sparse matrices: Keyfold::CsrMatrix, Keyfold::spgemm() and Keyfold::SpgemmPlan; also
 ///   Keyfold::transpose(), Keyfold::add(), Keyfold::galerkin() and Keyfold::jacobi().
 /// - Maps for a whole device: Keyfold::Map, Keyfold::Set and Keyfold::CoordinateMap.

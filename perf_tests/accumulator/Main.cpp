@@ -1,93 +1,107 @@
-// keyfold-bench-accumulator: inserts a second into a table in scratch memory, clearing included.
+// keyfold-bench-accumulator [FILE.mtx...]: inserts a second into a table in scratch memory,
+// clearing included. A benchmark's name is case/table/stream.
 
+#include "Fold.hpp"
 #include "Stream.hpp"
 #include "Tables.hpp"
+
+#include <Keyfold/io/MatrixMarket.hpp>
 
 #include <benchmark/benchmark.h>
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <exception>
+#include <filesystem>
+#include <iostream>
+#include <memory>
 #include <string>
+#include <type_traits>
 
 namespace bench {
 namespace {
 
-constexpr int lanes = on_cpu ? 1 : step;
-constexpr int threads = on_cpu ? 1 : 8;
-constexpr int teams = on_cpu ? 1 : 4096;
-constexpr int lists_per_thread = on_cpu ? Stream::lists : 8;
+using Keyfold::Modulo;
+using Keyfold::Pow2Mask;
 
-/// Folds lists in turn. With `sum`, it also adds up key times count over each.
-template <class Table>
-struct Fold {
-  const int* items;
-  int length;
-  std::int64_t* sum;
+constexpr int group_step = on_cpu ? 1 : 32;
 
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const Keyfold::VectorLanes group(team);
-    Table table(team);
-    const int first = ((team.league_rank() * threads) + team.team_rank()) * lists_per_thread;
-    for (int list = first; list < first + lists_per_thread; ++list) {
-      table.clear(team);
-      const int* keys = items + (list % Stream::lists * length);
-      // The barrier keeps the lanes to one step of distinct keys at a time.
-      group.for_each(length, [&](int i) {
-        table.insert(keys[i], 1.0);
-        group.barrier();
-      });
-      if (sum != nullptr) {
-        group.for_each(capacity, [&](int slot) {
-          Kokkos::atomic_add(sum, static_cast<std::int64_t>(table.weight(slot)));
-        });
-      }
-    }
-  }
-};
-
-template <class Table>
-void insert(benchmark::State& state) {
-  const Stream stream(static_cast<int>(state.range(0) * capacity / 100 / step * step),
-                      static_cast<int>(state.range(1)));
-  const auto run = [&](std::int64_t* sum) {
-    Kokkos::TeamPolicy<> policy(teams, threads, lanes);
-    policy.set_scratch_size(0, Kokkos::PerThread(Table::bytes));
-    Kokkos::parallel_for("bench::fold", policy,
-                         Fold<Table>{stream.items.data(), stream.length, sum});
-    Kokkos::fence("bench::fold");
+/// Enters every table on one stream.
+template <class S, Ending ending, int Step = group_step>
+void enter(const std::string& name, const std::string& stream_name,
+           const std::shared_ptr<const Stream>& stream) {
+  const auto add = [&]<class Table>(std::type_identity<Table>, const std::string& table) {
+    const auto body = [stream](benchmark::State& state) {
+      Fold<S, Table, Step, ending>::time(state, *stream);
+    };
+    auto* entry =
+        benchmark::RegisterBenchmark((name + "/" + table + "/" + stream_name).c_str(), body);
+    if (!on_cpu) entry->UseRealTime();
   };
-  constexpr std::int64_t lists = std::int64_t{teams} * threads * lists_per_thread;
-  const Kokkos::View<std::int64_t> sum("sum");
-  run(sum.data());
-  if (Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, sum)() !=
-      lists / Stream::lists * stream.checksum) {
-    state.SkipWithError("wrong sums");
+  using Alone = std::conditional_t<on_cpu, Keyfold::Sequential, Keyfold::DistinctKeys>;
+  const std::string alone = on_cpu ? "Sequential" : "DistinctKeys";
+  if constexpr (Step == group_step) {
+    add(std::type_identity<KeyfoldTable<S, Keyfold::LanesTogether, Pow2Mask>>{}, "LanesTogether");
   }
-  while (state.KeepRunning()) run(nullptr);
-  state.SetItemsProcessed(state.iterations() * lists * stream.length);
+  add(std::type_identity<KeyfoldTable<S, Alone, Modulo>>{}, alone);
+  add(std::type_identity<KeyfoldTable<S, Keyfold::Concurrent, Modulo>>{}, "Concurrent");
+  if constexpr (!on_cpu && std::is_same_v<S, Shape<256>> && ending == Ending::none) {
+    add(std::type_identity<KeyfoldTable<S, Alone, Pow2Mask>>{}, "DistinctKeys-Pow2Mask");
+    add(std::type_identity<KeyfoldTable<S, Keyfold::Concurrent, Pow2Mask>>{},
+        "Concurrent-Pow2Mask");
+  }
+#ifdef KEYFOLD_HAVE_KOKKOS_KERNELS
+  if constexpr (ending != Ending::sort)
+    add(std::type_identity<KokkosKernelsTable<S>>{}, "KokkosKernels");
+#endif
 }
 
-template <class Table>
-void enter(const std::string& name) {
-  auto* entry = benchmark::RegisterBenchmark(name.c_str(), insert<Table>);
-  entry->ArgNames({"load", "uses"})->ArgsProduct({{25, 50, 75}, {1, 2, 8}});
-  if (!on_cpu) entry->UseRealTime();
+/// Enters random streams that fill a quarter, a half and three quarters of the table.
+template <class S, Ending ending = Ending::none, int Step = group_step>
+void enter_random(const std::string& name) {
+  constexpr int step = std::max(Step, 32);
+  for (const int load : {25, 50, 75}) {
+    const int keys = std::max(S::keys * load / 100 / step, load / 75) * step;
+    for (const int uses : {1, 2, 8}) {
+      if (keys == 0) continue;
+      enter<S, ending, Step>(name, "keys:" + std::to_string(keys) + "/uses:" + std::to_string(uses),
+                             std::make_shared<Stream>(random_stream(keys, uses, step)));
+    }
+  }
+}
+
+void enter_all(int files, char** names) {
+  enter_random<Shape<256>>("insert");
+  enter_random<Shape<256>, Ending::extract>("extract");
+  enter_random<Shape<256>, Ending::sort>("sort");
+  enter_random<Shape<32>>("size-32");
+  enter_random<Shape<1024>>("size-1024");
+  enter_random<Shape<4096>>("size-4096");
+  enter_random<Shape<256, int, float>>("float");
+  enter_random<Shape<256, std::int64_t>>("int64");
+  if constexpr (!on_cpu) enter_random<Shape<1024>, Ending::none, 256>("team");
+  for (int i = 0; i < files; ++i) {
+    const auto A =
+        Keyfold::read_matrix_market<Keyfold::CsrMatrix<double, int, Kokkos::HostSpace>>(names[i]);
+    if (A.rows() == 0) continue;
+    enter<Shape<256>, Ending::none>("rows", std::filesystem::path(names[i]).filename().string(),
+                                    std::make_shared<Stream>(stream_of_rows(A, 192, group_step)));
+  }
 }
 
 }  // namespace
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  using namespace bench;
-  const Kokkos::ScopeGuard kokkos(argc, argv);
-  enter<KeyfoldTable<Keyfold::Pow2Mask>>("Pow2Mask");
-  enter<KeyfoldTable<Keyfold::Modulo>>("Modulo");
-  enter<KeyfoldTable<Keyfold::Pow2Mask, Keyfold::Concurrent>>("Pow2Mask-concurrent");
-#ifdef KEYFOLD_HAVE_KOKKOS_KERNELS
-  enter<KokkosKernelsTable>("KokkosKernels");
-#endif
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  benchmark::RunSpecifiedBenchmarks();
-  benchmark::Shutdown();
+  try {
+    const Kokkos::ScopeGuard kokkos(argc, argv);
+    benchmark::Initialize(&argc, argv);
+    bench::enter_all(argc - 1, argv + 1);
+    benchmark::RunSpecifiedBenchmarks();
+    benchmark::Shutdown();
+  } catch (const std::exception& error) {
+    std::cerr << argv[0] << ": " << error.what() << '\n';
+    return 2;
+  }
 }

@@ -152,7 +152,7 @@ TEMPLATE_TEST_CASE("keys at a power-of-two stride do not pile up", "[accumulator
     for (Key j = 0; j < capacity / 2; ++j) {
       const int slot = set.insert(j << shift).slot;
       int path = 1;
-      while (set.slots().find(j << shift, path) != slot) ++path;
+      while (path < TestType::max_probes && set.try_find(j << shift, path) != slot) ++path;
       probes += path;
     }
     CAPTURE(capacity, shift);

@@ -15,7 +15,7 @@ namespace Keyfold::test {
 namespace {
 
 /// The mean number of slots that it takes to find each of `count` keys that lie `stride` apart,
-/// rounded up to a power of two for each key.
+/// rounded up to a power of two for each key. A key that try_find cannot reach counts as 64.
 template <class Table>
 double mean_probes(int capacity, int count, std::uint64_t stride) {
   using Key = typename Table::key_type;
@@ -28,7 +28,7 @@ double mean_probes(int capacity, int count, std::uint64_t stride) {
     const auto key = static_cast<Key>(j * stride);
     const int slot = set.insert(key).slot;
     int path = 1;
-    while (path < capacity && set.slots().find(key, path) != slot) path *= 2;
+    while (path <= Table::max_probes && set.try_find(key, path) != slot) path *= 2;
     probes += path;
   }
   return probes / count;
@@ -64,8 +64,10 @@ TEMPLATE_TEST_CASE("no stride of the keys and no capacity makes paths long", "[a
                    (HashmapAccumulator<unsigned, void, Remainder>),
                    (HashmapAccumulator<std::int64_t, void, Modulo>),
                    (HashmapAccumulator<std::uint64_t, void, Pow2Mask, Sum, Sequential>)) {
+  using Unsigned = HashmapAccumulator<unsigned, void, Pow2Mask, Sum, Sequential>;
+  using AnySize = HashmapAccumulator<unsigned, void, Modulo, Sum, Sequential>;
   constexpr bool by_buckets =
-      std::remove_cvref_t<decltype(std::declval<TestType>().slots())>::has_buckets;
+      std::is_same_v<TestType, Unsigned> || std::is_same_v<TestType, AnySize>;
   const int capacity = GENERATE(255, 4095, 4096);
   for (const std::uint64_t stride : awkward_strides()) {
     CAPTURE(capacity, stride);

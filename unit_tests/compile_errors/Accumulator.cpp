@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-using Keyfold::HashmapAccumulator;
-using Keyfold::TwoLevelAccumulator;
+using Keyfold::HashmapAccumulator;   // NOLINT(misc-unused-using-decls)
+using Keyfold::TwoLevelAccumulator;  // NOLINT(misc-unused-using-decls)
 
 #ifdef MISTAKE_REAL_KEY
 // Error: AccumulatorKey
@@ -39,6 +39,15 @@ HashmapAccumulator<int, void, Keyfold::Modulo, Keyfold::Sequential> table;
 // Error: KeyThatMustNotNarrow
 auto insert(const HashmapAccumulator<int, void>& table, std::int64_t key) {
   return table.insert(key);
+}
+#endif
+
+#ifdef MISTAKE_WIDE_KEY_TOGETHER
+// Error: KeyThatMustNotNarrow
+auto insert(const HashmapAccumulator<int, void, Keyfold::Modulo, Keyfold::Sum,
+                                     Keyfold::LanesTogether>& table,
+            std::int64_t key) {
+  return table.insert(Keyfold::LaneGroup<>{}, true, key);
 }
 #endif
 

@@ -3,7 +3,7 @@
 #include <complex>
 
 using Exec = Kokkos::DefaultExecutionSpace;
-using Keyfold::CsrMatrix;
+using Keyfold::CsrMatrix;  // NOLINT(misc-unused-using-decls)
 
 #ifdef MISTAKE_STD_COMPLEX_VALUES
 // Error: Value must be an integer, a real or a Kokkos::complex

@@ -11,10 +11,11 @@ set(products spgemm/Cases.cpp spgemm/Options.cpp spgemm/Properties.cpp spgemm/te
              support/multipliers/DoubleMultipliers.cpp support/multipliers/Multipliers.cpp)
 set(complex spgemm/Algebra.cpp support/multipliers/ComplexMultipliers.cpp)
 set(matrices sparse/Transpose.cpp support/multipliers/FloatMultipliers.cpp)
-set(tables accumulator/Lanes.cpp backend/Lanes.cpp map/Map.cpp scan/Operands.cpp)
+set(accumulators accumulator/Lanes.cpp accumulator/Together.cpp)
+set(tables backend/Lanes.cpp map/Map.cpp scan/Operands.cpp)
 
 add_executable(keyfold-lane-tests Emulator.cpp Listener.cpp ../main.cpp)
-foreach(group products complex matrices tables)
+foreach(group products complex matrices accumulators tables)
   list(TRANSFORM ${group} PREPEND ../)
   target_sources(keyfold-lane-tests PRIVATE ${${group}})
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
@@ -34,3 +35,7 @@ foreach(width 32 64)
   set_tests_properties(lanes.wavefronts-of-${width} PROPERTIES
                        ENVIRONMENT "KEYFOLD_WAVEFRONT=${width};KOKKOS_NUM_THREADS=1")
 endforeach()
+
+# This test case aborts, so it is hidden from the runs above.
+add_test(NAME lanes.shared-key COMMAND sh -c "\"$0\" [shared-key] 2>&1 | grep 'promised distinct keys'"
+                                       $<TARGET_FILE:keyfold-lane-tests>)

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <Keyfold/backend/gpu/Lanes.hpp>
+#include <Keyfold/backend/gpu/Memory.hpp>
 #include <Keyfold/core/Arguments.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
+#include <cstdint>
 
 namespace Keyfold {
 
@@ -41,7 +43,8 @@ class VectorLanes {
   const Team* team_;
 };
 
-/// Those who call a collective function together: a Kokkos team handle, VectorLanes or OneThread.
+/// Those who call a collective function together: a Kokkos team handle, VectorLanes, a LaneGroup or
+/// OneThread.
 template <class T>
 concept Group = TeamHandle<T> || requires(const T group, void (*body)(int)) {
   group.for_each(1, body);
@@ -77,25 +80,56 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_then_barrier(const G& group, int count
   synchronise(group);
 }
 
+/// Whether `condition`, on which the group agrees, holds for any group that moves in step with it.
+template <Group G>
+KOKKOS_FORCEINLINE_FUNCTION bool in_step(const G& /*group*/, bool condition) {
+  if constexpr (requires { typename G::lanes; }) {
+    return G::lanes::in_step(condition);
+  } else {
+    return condition;
+  }
+}
+
+/// Sets `count` items. A GPU's lane stores 16 bytes at a time where it can.
+template <Group G, class T>
+KOKKOS_FORCEINLINE_FUNCTION void fill(const G& group, T* items, int count, const T& value) {
+#if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP)
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    constexpr int per_block = 16 / sizeof(T);
+    if (reinterpret_cast<std::uintptr_t>(items) % 16 == 0 && count % per_block == 0) {
+      return detail::for_each(group, count / per_block,
+                              [&](int i) { store_block(items + (i * per_block), value); });
+    }
+  }
+#endif
+  detail::for_each(group, count, [items, value](int i) { items[i] = value; });
+}
+
 /// Calls `emit(i, place)` for each i below `count` that `keep` accepts, with places counted from
-/// zero, then waits for the whole group. `*kept` holds the number accepted before and after; in
-/// between it may serve as the cursor.
+/// zero, and returns their number after a barrier. It may borrow `*word` for a cursor, and so must
+/// follow a barrier if that has been written.
 template <Group G, class Keep, class Emit>
-KOKKOS_FORCEINLINE_FUNCTION void pack(const G& group, int count, int* kept, const Keep& keep,
-                                      const Emit& emit) {
+KOKKOS_FORCEINLINE_FUNCTION int pack(const G& group, int count, [[maybe_unused]] int* word,
+                                     const Keep& keep, const Emit& emit) {
   if constexpr (requires { group.pack(count, keep, emit); }) {
-    group.pack(count, keep, emit);
+    return group.pack(count, keep, emit);
   } else if constexpr (std::same_as<G, OneThread>) {
     int place = 0;
     group.for_each(count, [&](int i) {
       if (keep(i)) emit(i, place++);
     });
+    return place;
   } else {
+    const int before = *word;
     synchronise(group);
-    for_each_then_barrier(group, 1, [&](int) { *kept = 0; });
+    for_each_then_barrier(group, 1, [&](int) { *word = 0; });
     for_each_then_barrier(group, count, [&](int i) {
-      if (keep(i)) emit(i, Kokkos::atomic_fetch_add(kept, 1));
+      if (keep(i)) emit(i, Kokkos::atomic_fetch_add(word, 1));
     });
+    const int kept = *word;
+    synchronise(group);
+    if (kept != before) for_each_then_barrier(group, 1, [&](int) { *word = before; });
+    return kept;
   }
 }
 

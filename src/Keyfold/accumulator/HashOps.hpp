@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Keyfold/backend/Bits.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
@@ -74,7 +76,7 @@ struct Modulo {
 struct Pow2Mask : Modulo {
   /// The least power of two that is at least `keys`, or 0 for no keys.
   KOKKOS_FUNCTION static constexpr int capacity_for(int keys) {
-    return keys <= 0 ? 0 : static_cast<int>(Kokkos::bit_ceil(static_cast<unsigned>(keys)));
+    return keys <= 1 ? keys : detail::power_of_two_from(keys);
   }
 };
 

@@ -11,6 +11,7 @@ enum class InsertStatus : std::uint8_t {
   merged,        ///< the key was there
   full,          ///< the key is new and every slot is taken; nothing changed
   reserved_key,  ///< the key is the one that marks empty slots; nothing changed
+  idle,          ///< the lane had nothing to insert
 };
 
 /// The slot of a key that is not in the table.
@@ -29,13 +30,17 @@ struct Concurrent {};
 /// lanes share one row of a matrix. Values are merged with no atomics.
 struct DistinctKeys {};
 
+/// One group of lanes has the table, and they insert together, each a different key. Entries are
+/// packed in order of arrival, and nothing is atomic. On a GPU this is the fastest by far.
+struct LanesTogether {};
+
 /// One thread uses the table, with no atomics at all. A CPU and a GPU lay such a table out
 /// differently.
 struct Sequential {};
 
-/// Who may insert into an accumulator at once: Concurrent, DistinctKeys or Sequential.
+/// Who may insert into an accumulator at once: one of the four types above.
 template <class T>
-concept SharingMode =
-    std::same_as<T, Concurrent> || std::same_as<T, DistinctKeys> || std::same_as<T, Sequential>;
+concept SharingMode = std::same_as<T, Concurrent> || std::same_as<T, DistinctKeys> ||
+                      std::same_as<T, LanesTogether> || std::same_as<T, Sequential>;
 
 }  // namespace Keyfold

@@ -120,26 +120,33 @@ struct Max {
 
 namespace detail {
 
+/// Folds `value` into `*target`, which may hold `seen`, by compare-and-swap.
+template <class Merge, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge_by_swaps(Value* target, const Value& value, Value seen) {
+  static_assert((sizeof(Value) == 4 || sizeof(Value) == 8) && alignof(Value) == sizeof(Value),
+                "Keyfold: to merge concurrently, a value must be 4 or 8 bytes long and aligned "
+                "to its size, or the merge rule must have a static atomic(Value*, Value)");
+  // Compared as bits, or a NaN would never equal itself and the loop would never end.
+  using Bits = std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>;
+  const auto bits = [](const Value& x) { return Kokkos::bit_cast<Bits>(x); };
+  KEYFOLD_DO_NOT_UNROLL
+  while (true) {
+    const Value merged = Merge{}(seen, value);
+    // Sums seldom leave a value as it is, and so do not look.
+    if (!std::same_as<Merge, Sum> && bits(merged) == bits(seen)) return;
+    const Value found = compare_and_swap(target, seen, merged);
+    if (bits(found) == bits(seen)) return;
+    seen = found;
+  }
+}
+
 /// Folds `value` into `*target` while others may do the same. No lane waits for another.
 template <class Merge, class Value>
 KOKKOS_FORCEINLINE_FUNCTION void merge_atomically(Value* target, const Value& value) {
   if constexpr (requires { Merge::atomic(target, value); }) {
     Merge::atomic(target, value);
   } else {
-    static_assert((sizeof(Value) == 4 || sizeof(Value) == 8) && alignof(Value) == sizeof(Value),
-                  "Keyfold: to merge concurrently, a value must be 4 or 8 bytes long and aligned "
-                  "to its size, or the merge rule must have a static atomic(Value*, Value)");
-    // Compared as bits, or a NaN would never equal itself and the loop would never end.
-    using Bits = std::conditional_t<sizeof(Value) == 4, std::uint32_t, std::uint64_t>;
-    const auto bits = [](const Value& x) { return Kokkos::bit_cast<Bits>(x); };
-    Value seen = relaxed_load(target);
-    while (true) {
-      const Value merged = Merge{}(seen, value);
-      if (bits(merged) == bits(seen)) return;
-      const Value found = Kokkos::atomic_compare_exchange(target, seen, merged);
-      if (bits(found) == bits(seen)) return;
-      seen = found;
-    }
+    merge_by_swaps<Merge>(target, value, relaxed_load(target));
   }
 }
 

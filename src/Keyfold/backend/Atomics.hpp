@@ -78,6 +78,19 @@ KOKKOS_FORCEINLINE_FUNCTION T compare_and_swap(T* target, T expected, T desired)
   }
 }
 
+/// Likewise for any other type of 4 or 8 bytes, which is compared as bits.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T compare_and_swap(T* target, T expected, T desired) {
+#ifdef KEYFOLD_COMPILING_CUDA
+  using Bits = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+  return Kokkos::bit_cast<T>(atomicCAS(reinterpret_cast<Bits*>(target),
+                                       Kokkos::bit_cast<Bits>(expected),
+                                       Kokkos::bit_cast<Bits>(desired)));
+#else
+  return Kokkos::atomic_compare_exchange(target, expected, desired);
+#endif
+}
+
 #undef KEYFOLD_BUILT_IN
 
 }  // namespace Keyfold::detail

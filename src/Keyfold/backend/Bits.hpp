@@ -46,6 +46,12 @@ KOKKOS_FORCEINLINE_FUNCTION int nth_bit(std::uint32_t word, int n) {
   return position;
 }
 
+/// The least power of two from `count` on, which is at least 2.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int power_of_two_from(int count) {
+  if (__builtin_is_constant_evaluated()) return static_cast<int>(Kokkos::bit_ceil<unsigned>(count));
+  return 1 << Kokkos::Experimental::bit_width_builtin<unsigned>(count - 1);
+}
+
 template <std::integral T>
 KOKKOS_FORCEINLINE_FUNCTION constexpr T divide_up(T count, std::type_identity_t<T> unit) {
   return (count / unit) + (count % unit != 0 ? 1 : 0);

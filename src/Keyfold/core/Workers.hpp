@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Keyfold/backend/gpu/Lanes.hpp>
-#include <Keyfold/backend/gpu/Memory.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -75,8 +74,8 @@ struct WorkerBase {  // NOLINT(bugprone-crtp-constructor-accessibility): workers
   }
 
   template <class Keep, class Emit>
-  KOKKOS_FORCEINLINE_FUNCTION void pack(int count, const Keep& keep, const Emit& emit) const {
-    scan(
+  KOKKOS_FORCEINLINE_FUNCTION int pack(int count, const Keep& keep, const Emit& emit) const {
+    return scan(
         self(), count, keep, [](bool kept) { return kept; },
         [&](int i, bool, int place) { emit(i, place); });
   }
@@ -89,15 +88,6 @@ struct WorkerBase {  // NOLINT(bugprone-crtp-constructor-accessibility): workers
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool any(bool vote) const {
     return self().combine(lanes::ballot(vote), [](std::uint32_t& x, std::uint32_t y) { x |= y; }) !=
            0;
-  }
-
-  /// Sets or clears every bit of an array from an Arena, padding included, 16 bytes at a time.
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void set_bits(T* array, int count, bool on) const {
-    constexpr int per_block = 16 / sizeof(T);
-    const std::uint32_t word = on ? ~0U : 0U;
-    self().for_each((static_cast<unsigned>(count) + per_block - 1) / per_block,
-                    [&](int i) { store_block(array + (i * per_block), word); });
   }
 
  private:

@@ -103,16 +103,17 @@ KOKKOS_FORCEINLINE_FUNCTION void sort_runs(const G& group, Key* keys, int count)
   group.barrier();
 }
 
-/// Merges sorted runs of length `run`. `finish()` does the stages that stay within a run.
+/// Merges sorted runs of length `run`. `finish()` does the stages that stay within a run. A group
+/// with fewer keys than another that moves in step with it repeats stages, which changes nothing.
 template <Group G, class Key, class Finish>
 KOKKOS_FORCEINLINE_FUNCTION void merge_runs(const G& group, Key* keys, int count, int run,
                                             Finish finish) {
   KEYFOLD_DO_NOT_UNROLL
-  for (int half = run; half < count; half *= 2) {
+  for (int half = run; in_step(group, half < count); half *= 2) {
     KEYFOLD_DO_NOT_UNROLL
     for (int distance = half; distance >= run; distance /= 2) {
       const int bits = distance == half ? (half - 1) + half : distance;
-      const int pairs = ((count - 1) / 2) | (distance - 1);
+      const int pairs = (Kokkos::max(count - 1, 0) / 2) | (distance - 1);
       for_each_then_barrier(group, pairs + 1, [&](int pair) {
         const int low = pair + (pair & ~(distance - 1));
         const int high = low ^ bits;
@@ -126,7 +127,7 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_runs(const G& group, Key* keys, int count
 /// Sorts at most 2^30 keys that the whole group can see. Collective; ends with a barrier.
 template <Group G, class Key>
 KOKKOS_FORCEINLINE_FUNCTION void sort_keys(const G& group, Key* keys, int count) {
-  if constexpr (requires { typename G::lanes; }) {
+  if constexpr (requires { requires G::lanes::width > 1; }) {
     constexpr int width = G::lanes::width;
 
     if (!G::lanes::in_step(count > width)) {
@@ -135,19 +136,16 @@ KOKKOS_FORCEINLINE_FUNCTION void sort_keys(const G& group, Key* keys, int count)
       sort_runs<2>(group, keys, count);
     } else if (!G::lanes::in_step(count > 4 * width)) {
       sort_runs<4>(group, keys, count);
-    } else if constexpr (width > 1 && width < 32) {
-      // Groups that share a vector cannot merge runs in step, and hold no more than one.
-      if (!G::lanes::in_step(count > 8 * width)) {
-        sort_runs<8>(group, keys, count);
-      } else {
-        sort_runs<16>(group, keys, count);
-      }
-    } else {
+    } else if (width < group_width && !G::lanes::in_step(count > 8 * width)) {
       sort_runs<8>(group, keys, count);
-      merge_runs(group, keys, count, 8 * width, [&] { sort_runs<8, true>(group, keys, count); });
+    } else {
+      constexpr int most = width < group_width ? 16 : 8;
+      sort_runs<most>(group, keys, count);
+      merge_runs(group, keys, count, most * width,
+                 [&] { sort_runs<most, true>(group, keys, count); });
     }
   } else {
-    if constexpr (std::same_as<G, OneThread>) {
+    if constexpr (std::same_as<G, OneThread> || requires { typename G::lanes; }) {
       KOKKOS_IF_ON_HOST((std::sort(keys, keys + count); return;))
     }
     merge_runs(group, keys, count, 1, [] {});

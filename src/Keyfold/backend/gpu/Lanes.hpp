@@ -38,6 +38,21 @@ struct Lanes {
     }
   }
 
+  /// A ballot of all the lanes of the vector.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t ballot_in_step(bool vote) {
+    return Lanes<(Width > 1 ? group_width : 1)>::ballot(vote);
+  }
+
+  /// The calling group's own ballot, out of such a one.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t own_part(std::uint32_t votes) {
+    return (votes >> (index() * Width)) & all;
+  }
+
+  /// Whether `condition` holds for any lane of the vector.
+  KOKKOS_FORCEINLINE_FUNCTION static bool any_in_step(bool condition) {
+    return ballot_in_step(condition) != 0;
+  }
+
   /// Makes each lane's writes visible to the others.
   KOKKOS_FORCEINLINE_FUNCTION static void barrier() {
     if constexpr (Width > 1) Wavefront::barrier();
@@ -170,6 +185,23 @@ struct Lanes {
     return value;
   }
 };
+
+/// Aborts if the kernel's policy has another vector length, which is a block's first size.
+KOKKOS_FORCEINLINE_FUNCTION void require_vector_length([[maybe_unused]] int length) {
+#if defined(KEYFOLD_COMPILING_CUDA) || defined(KEYFOLD_COMPILING_HIP)
+  if (static_cast<int>(blockDim.x) != length)
+    Kokkos::abort("Keyfold::LaneGroup: the policy needs the group's vector_length");
+#endif
+}
+
+/// Whether another lane is known to be passing the same `address` at this moment.
+KOKKOS_FORCEINLINE_FUNCTION bool lanes_meet_at([[maybe_unused]] const void* address) {
+#if defined(KEYFOLD_COMPILING_CUDA) && __CUDA_ARCH__ >= 700
+  return popcount(__match_any_sync(__activemask(), reinterpret_cast<std::uintptr_t>(address))) > 1;
+#else
+  return false;
+#endif
+}
 
 /// A barrier for the vector lanes of the calling thread, whatever their number. Kokkos has none.
 /// On CUDA it joins them at the end of a `single`; on HIP that is a bare branch.

@@ -97,10 +97,13 @@ KOKKOS_FORCEINLINE_FUNCTION void end_team([[maybe_unused]] const auto& team) {
 template <int Groups, int Resident, class Exec, class Kernel>
 void run_teams(const std::string& label, const Exec& exec, int league, int scratch_bytes,
                const Kernel& kernel) {
-  // The bounds name one large team, since Kokkos refuses a least number of teams that the scratch
-  // cannot hold. AMD's compiler cannot keep to such a bound in functions that are not inlined.
+  // The bounds name as few and as large teams as they can, since Kokkos refuses a least number of
+  // teams that the scratch cannot hold. AMD's compiler cannot keep to such a bound in functions
+  // that are not inlined.
 #ifdef KOKKOS_ENABLE_CUDA
-  using Bounds = Kokkos::LaunchBounds<Groups * 32 * Resident, (Resident > 1 ? 1 : 0)>;
+  constexpr int threads = Groups * 32 * Resident;
+  constexpr int large_teams = threads > 1024 ? 2 : 1;
+  using Bounds = Kokkos::LaunchBounds<threads / large_teams, (Resident > 1 ? large_teams : 0)>;
 #else
   using Bounds = Kokkos::LaunchBounds<Groups * 32, 1>;
 #endif

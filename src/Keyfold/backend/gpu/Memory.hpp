@@ -4,7 +4,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
 #include <cstdint>
+#include <type_traits>
 
 // Facts about memory, and hints on loads and stores. None changes a result.
 
@@ -14,20 +16,46 @@ namespace Keyfold::detail {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T* assume_scratch(T* memory) {
 #ifdef KEYFOLD_COMPILING_CUDA
-  return static_cast<T*>(__cvta_shared_to_generic(__cvta_generic_to_shared(memory)));
+  extern __shared__ __align__(16) char keyfold_scratch[];
+  const auto start = static_cast<unsigned>(__cvta_generic_to_shared(keyfold_scratch));
+  return reinterpret_cast<T*>(
+      keyfold_scratch +
+      static_cast<int>(static_cast<unsigned>(__cvta_generic_to_shared(memory)) - start));
 #else
   return memory;
 #endif
 }
 
-/// Fills 16 aligned bytes with `word`, in one store.
-KOKKOS_FORCEINLINE_FUNCTION void store_block(void* block, std::uint32_t word) {
+/// Whether `address` is known to be in level-0 scratch, where a GPU has no atomics for reals.
+KOKKOS_FORCEINLINE_FUNCTION bool is_scratch([[maybe_unused]] const void* address) {
 #ifdef KEYFOLD_COMPILING_CUDA
-  *static_cast<uint4*>(block) = {word, word, word, word};
+  return __isShared(address) != 0;
 #else
-  const std::uint32_t words[4] = {word, word, word, word};
-  __builtin_memcpy(__builtin_assume_aligned(block, sizeof(words)), words, sizeof(words));
+  return false;
 #endif
+}
+
+/// Fills 16 aligned bytes, in one store, with copies of a `value` of 4 or 8.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_block(void* block, const T& value) {
+  std::uint32_t words[2];
+  __builtin_memcpy(words, &value, sizeof(T));
+  if (sizeof(T) == 4) words[1] = words[0];
+#ifdef KEYFOLD_COMPILING_CUDA
+  *static_cast<uint4*>(block) = {words[0], words[1], words[0], words[1]};
+#else
+  const std::uint32_t all[4] = {words[0], words[1], words[0], words[1]};
+  __builtin_memcpy(__builtin_assume_aligned(block, sizeof(all)), all, sizeof(all));
+#endif
+}
+
+/// The `items` in 16 aligned bytes, from one load.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION auto load_block(const T* first) {
+  struct alignas(16) Block {
+    T items[16 / sizeof(T)];
+  };
+  return *reinterpret_cast<const Block*>(first);
 }
 
 /// Loads 16 aligned bytes of global memory that will not be read again, and so should not
@@ -40,6 +68,35 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* block) {
 #else
   return *block;
 #endif
+}
+
+/// `*item`, or `other` if `skip`, in which case the item may be junk. A GPU saves the load, and a
+/// CPU, which could not foresee it, the branch.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T unless(bool skip, const T* item, const T& other) {
+#if !defined(KEYFOLD_COMPILING_CUDA) && !defined(KEYFOLD_COMPILING_HIP)
+  if constexpr (std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)) {
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    const Bits mask = static_cast<Bits>(skip) - 1;
+    return Kokkos::bit_cast<T>((Kokkos::bit_cast<Bits>(*item) & mask) |
+                               (Kokkos::bit_cast<Bits>(other) & ~mask));
+  }
+#endif
+  return skip ? other : *item;
+}
+
+/// `number` itself, with its origin hidden. CUDA would mask a loaded byte again at each use, and
+/// keep a flag for each way out of a loop.
+template <std::integral T>
+KOKKOS_FORCEINLINE_FUNCTION T opaque(T number) {
+#ifdef KEYFOLD_COMPILING_CUDA
+  if constexpr (sizeof(T) == 8) {
+    asm("" : "+l"(number));
+  } else {
+    asm("" : "+r"(number));
+  }
+#endif
+  return number;
 }
 
 /// Starts to bring global memory into the L2 cache.

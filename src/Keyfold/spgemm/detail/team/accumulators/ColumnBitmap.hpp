@@ -50,7 +50,8 @@ class ColumnBitmap {
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void clear(const Worker& worker) const {
     worker.barrier();
-    worker.set_bits(words_, count_, false);
+    // The arena pads an odd count.
+    worker.for_each((count_ + 1) / 2, [&](int i) { store_block(words_ + (2 * i), 0); });
     worker.barrier();
   }
 

@@ -20,7 +20,7 @@ struct GuessedInserts {
 
   template <class Table>
   KOKKOS_FORCEINLINE_FUNCTION int insert(const Table& table, typename Table::key_type key) {
-    const int slot = table.slots().claim(key, probes).slot;
+    const int slot = table.try_insert(key, probes).slot;
     probes = slot == no_slot ? 1 : probes;
     return slot;
   }
@@ -44,10 +44,7 @@ class ColumnHashset {
 
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void clear(const Worker& worker) const {
-    worker.barrier();
-    worker.set_bits(table_.used_size(), 1, false);
-    worker.set_bits(table_.slots().keys, table_.capacity(), true);
-    worker.barrier();
+    table_.clear(worker);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void mark(Index column) { inserts_.insert(table_, key_of(column)); }

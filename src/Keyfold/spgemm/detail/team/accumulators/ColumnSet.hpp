@@ -10,6 +10,11 @@
 
 namespace Keyfold::detail::team {
 
+/// A table is cleared fastest if its slots fill whole blocks of 16 bytes.
+KOKKOS_FORCEINLINE_FUNCTION int whole_blocks(int slots) {
+  return slots & ~3;
+}
+
 /// How many entries a row of C has, and in how many tiles.
 struct RowCount {
   int nnz = 0;

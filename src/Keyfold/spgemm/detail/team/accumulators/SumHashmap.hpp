@@ -3,6 +3,7 @@
 #include <Keyfold/accumulator/HashmapAccumulator.hpp>
 #include <Keyfold/core/Arena.hpp>
 #include <Keyfold/spgemm/detail/team/Tuning.hpp>
+#include <Keyfold/spgemm/detail/team/accumulators/ColumnSet.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -19,7 +20,8 @@ struct SumHashmap {
   /// The slots for `nnz` entries, as far as `bytes` allow.
   KOKKOS_FORCEINLINE_FUNCTION static int slots(int nnz, int bytes) {
     const int room = bytes - (4 * Arena<>::alignment) - (nnz * int{sizeof(Key)});
-    return Kokkos::min(room / int{sizeof(Key) + sizeof(Value)}, (roomy_slots * nnz) + 1);
+    return whole_blocks(
+        Kokkos::min(room / int{sizeof(Key) + sizeof(Value)}, roomy_slots * (nnz + 1)));
   }
 
   /// `walk(sum_of)` adds each term of the row to `*sum_of(column)`.
@@ -32,17 +34,14 @@ struct SumHashmap {
     auto* values = memory.take<Value>(capacity);
     auto* sorted = memory.take<Key>(nnz);
     const HashmapAccumulator<Key, void, Modulo> table(keys, used, capacity);
-    worker.set_bits(used, 1, false);
-    worker.set_bits(keys, capacity, true);
     if constexpr (Arithmetic::with_values) {
       worker.for_each(capacity, [&](int slot) { values[slot] = Arithmetic::zero(); });
     }
-    worker.barrier();
-    walk(
-        [&](Index column) { return values + table.slots().template claim<false>(column, 0).slot; });
+    table.clear(worker);
+    walk([&](Index column) { return values + table.insert(column).slot; });
     worker.for_each(table.extract_sorted(worker, sorted), [&](int i) {
       if (columns != nullptr) columns[i] = static_cast<Index>(sorted[i]);
-      if constexpr (Arithmetic::with_values) sums[i] = values[table.slots().slot_of(sorted[i])];
+      if constexpr (Arithmetic::with_values) sums[i] = values[table.find(sorted[i])];
     });
   }
 };

@@ -42,11 +42,7 @@ class TileHashmap {
 
   template <class Worker>
   KOKKOS_FORCEINLINE_FUNCTION void clear(const Worker& worker) const {
-    worker.barrier();
-    worker.set_bits(table_.used_size(), 1, false);
-    worker.set_bits(table_.slots().keys, table_.capacity(), true);
-    worker.set_bits(&table_.value(0), table_.capacity(), false);
-    worker.barrier();
+    table_.clear(worker);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr bool covers(Index /*column*/) { return true; }
@@ -56,7 +52,7 @@ class TileHashmap {
   KOKKOS_FORCEINLINE_FUNCTION void mark(const Tile<Index>& tile) const
     requires(!Guessed)
   {
-    table_.merge(table_.slots().template claim<false>(tile_of(tile.first), 0).slot, tile.mask);
+    static_cast<void>(table_.insert(tile_of(tile.first), tile.mask));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void mark(const Tile<Index>& tile)
@@ -82,7 +78,7 @@ class TileHashmap {
     return scan(
         worker, table_.extract_sorted(worker, sorted_),
         [&](int i) {
-          const int slot = table_.slots().slot_of(sorted_[i]);
+          const int slot = table_.find(sorted_[i]);
           return Found{slot, table_.value(slot)};
         },
         [](Found found) { return popcount(found.mask); },
@@ -95,7 +91,7 @@ class TileHashmap {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int place(Index column) const {
-    const int slot = table_.slots().slot_of(tile_of(column));
+    const int slot = table_.find(tile_of(column));
     return bases_[slot] + popcount_below(table_.value(slot), bit_of(column));
   }
 

@@ -90,7 +90,7 @@ struct FillHeuristic {
   /// The slots of a hashmap in `bytes`, which leave room for the sums if they can.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int slots(int bytes) const {
     const int room = slots_beside(bytes, hashmap_fits(bytes, sums_bytes()) ? sums_bytes() : 0);
-    return Kokkos::min(room, (roomy_slots * shape.tiles) + 1);
+    return Kokkos::min(room, roomy_slots * (shape.tiles + 1));
   }
 
  private:
@@ -99,8 +99,9 @@ struct FillHeuristic {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int slots_beside(int bytes, int taken) const {
-    return (bytes - Hashed::fixed_bytes - Kokkos::max(shape.tiles * Hashed::sort_bytes, taken)) /
-           Hashed::place_bytes;
+    const int room =
+        bytes - Hashed::fixed_bytes - Kokkos::max(shape.tiles * Hashed::sort_bytes, taken);
+    return whole_blocks(room / Hashed::place_bytes);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool hashmap_fits(int bytes, int taken) const {

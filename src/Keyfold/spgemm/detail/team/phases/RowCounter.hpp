@@ -104,7 +104,7 @@ struct RowCounter {
   template <class Set>
   KOKKOS_FORCEINLINE_FUNCTION static int slots_for(int keys, int bytes) {
     const int room = (bytes - Set::fixed_bytes) / Set::count_bytes;
-    return Kokkos::min(room, (Set::slots_per_key * keys) + most_probes);
+    return whole_blocks(Kokkos::min(room, (Set::slots_per_key * keys) + most_probes));
   }
 
   template <class Worker>

@@ -170,7 +170,7 @@ struct StepWideRows {
       walk.template terms<BalancedLanes>(
           values, [&](Index column, const Value& term, std::int64_t) {
             const int place = columns.place(column);
-            const InsertResult result = near.slots().claim(place, 1);
+            const InsertResult result = near.try_insert(place, 1);
             if (result.slot != no_slot) {
               near.merge(result.slot, term);
             } else {

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <Keyfold/accumulator/Groups.hpp>
 #include <Keyfold/accumulator/Insert.hpp>
+#include <Keyfold/accumulator/detail/Level.hpp>
 #include <Keyfold/accumulator/detail/Path.hpp>
 #include <Keyfold/backend/Atomics.hpp>
 #include <Keyfold/backend/cpu/Bucket.hpp>
+#include <Keyfold/backend/gpu/Memory.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <concepts>
-#include <limits>
 
 namespace Keyfold::detail {
 
@@ -16,8 +18,9 @@ namespace Keyfold::detail {
 /// stays so. All who seek a key visit the same slots in the same order, and so agree on its slot:
 /// those of its Path for a while, and then every slot in turn.
 template <class Key, class HashOp, class Sharing>
-struct KeySlots {
-  static constexpr Key empty = std::numeric_limits<Key>::max();
+struct OpenSlots {
+  static constexpr Key empty = no_key<Key>;
+  static constexpr int max_capacity = 1 << 30;
 
   /// On a CPU, one thread tries the whole bucket of each slot on its path.
   static constexpr bool has_buckets =
@@ -26,44 +29,36 @@ struct KeySlots {
   /// A key tries at least this many slots of its path.
   static constexpr int least_probes = 32;
 
+  /// On CUDA, a key makes this many probes after its first before it enters a loop.
+  static constexpr int unrolled_probes = 5;
+
   Key* keys = nullptr;
   int* used = nullptr;
   int capacity = 0;
 
-  /// Finds or takes a slot for `key` among the first `probes` of its path, which is one or more.
-  /// The key is not `empty`. Unless `Bounded`, the caller knows that there is room.
-  template <bool Bounded = true>
-  KOKKOS_FORCEINLINE_FUNCTION InsertResult claim(Key key, int probes) const {
-    if constexpr (has_buckets) {
-      KOKKOS_IF_ON_HOST((return claim_by_buckets<Bounded>(key, probes);))
-    }
-    Path<Key, HashOp> path(key, capacity);
-    Key seen = visit(path.slot(), key);
-    // New and known keys take one path, as a branch between them would diverge or be mispredicted.
-    KEYFOLD_DO_NOT_UNROLL
-    while (!ends_search(seen, key)) {
-      if (Bounded && --probes == 0) return {InsertStatus::full, no_slot};
-      path.advance();
-      seen = visit(path.slot(), key);
-    }
-    return settle(path.slot(), key, seen);
+  template <class G>
+  KOKKOS_FORCEINLINE_FUNCTION void clear(const G& group) const {
+    for_each(group, 1, [size = used](int) { *size = 0; });
+    fill(group, keys, capacity, Key{empty});
   }
 
-  /// As claim, for any key and any capacity.
+  /// Finds or stores `key` among the first `probes` slots of its path. With `Anywhere`, it then
+  /// tries all the others.
+  template <bool Anywhere>
   KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key, int probes) const {
     if (key == empty || capacity == 0) [[unlikely]] {
       return {key == empty ? InsertStatus::reserved_key : InsertStatus::full, no_slot};
     }
-    return claim(key, probes);
-  }
-
-  /// As that, anywhere in the table.
-  KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key) const {
-    const InsertResult result = insert(key, probes_before_sweep());
-    if (result.status == InsertStatus::full) [[unlikely]] {
+    const InsertResult result = claim(key, probes);
+    if (Anywhere && result.slot == no_slot) [[unlikely]] {
       return claim_among(key, 0, capacity);
     }
     return result;
+  }
+
+  template <bool Anywhere = true>
+  KOKKOS_FORCEINLINE_FUNCTION InsertResult insert(Key key) const {
+    return insert<Anywhere>(key, probes_before_sweep());
   }
 
   /// The slot of `key` among the first `probes` of its path, or no_slot.
@@ -82,17 +77,6 @@ struct KeySlots {
     });
   }
 
-  /// The slot of a key that claim has put there.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int slot_of(Key key) const {
-    static_assert(!has_buckets);
-    Path<Key, HashOp> path(key, capacity);
-    KEYFOLD_DO_NOT_UNROLL
-    while (keys[path.slot()] != key) {
-      path.advance();
-    }
-    return path.slot();
-  }
-
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Key read(int slot) const { return load(keys + slot); }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size() const { return load(used); }
 
@@ -104,6 +88,36 @@ struct KeySlots {
     } else {
       return relaxed_load(word);
     }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION InsertResult claim(Key key, int probes) const {
+    if constexpr (has_buckets) {
+      KOKKOS_IF_ON_HOST((return claim_by_buckets(key, probes);))
+    }
+    Path<Key, HashOp> path(key, capacity);
+    Key seen = visit(path.slot(), key);
+    const auto probe = [&] {
+      if (--probes == 0) return false;
+      path.advance();
+      seen = visit(path.slot(), key);
+      return true;
+    };
+#ifdef KEYFOLD_COMPILING_CUDA
+    // Lanes that leave a loop of atomics at different times run on apart, and each part then pays
+    // for all that follows. So the probes that most keys need are not in a loop.
+    KEYFOLD_UNROLL
+    for (int i = 0; i < unrolled_probes; ++i) {
+      if (ends_search(seen, key) || probes == 1) break;
+      probe();
+    }
+    seen = opaque(seen);
+#endif
+    // New and known keys take one path, as a branch between them would diverge or be mispredicted.
+    KEYFOLD_DO_NOT_UNROLL
+    while (!ends_search(seen, key)) {
+      if (!probe()) return {InsertStatus::full, no_slot};
+    }
+    return settle(path.slot(), key, seen);
   }
 
   /// Only the last few keys of a table get this far, and a full one is swept hardly any later.
@@ -122,6 +136,19 @@ struct KeySlots {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int search(Key key, int probes,
                                                        const Beyond& beyond) const {
     if (capacity == 0) return no_slot;
+#ifdef KEYFOLD_COMPILING_CUDA
+    // A key never moves, so plain loads can find it, and lanes stay together after a loop of those.
+    Path<Key, HashOp> first(key, capacity);
+    KEYFOLD_DO_NOT_UNROLL
+    for (int left = probes; key != empty; first.advance()) {
+      const Key found = keys[first.slot()];
+      if (found == key) [[likely]]
+        return first.slot();
+      if (found == empty || left == 1) break;
+      --left;
+    }
+    if (read(first.slot()) == empty) return no_slot;
+#endif
     KEYFOLD_DO_NOT_UNROLL
     for (Path<Key, HashOp> path(key, capacity); probes > 0; probes -= width(), path.advance()) {
       int slot = path.slot() & -width();
@@ -129,12 +156,12 @@ struct KeySlots {
         const Key seen = read(slot);
         if (seen == empty) return no_slot;
         if (seen == key) return slot;
-      } while ((++slot & (width() - 1)) != 0 && slot < capacity);
+        ++slot;
+      } while ((slot & (width() - 1)) != 0 && slot < capacity);
     }
     return beyond();
   }
 
-  template <bool Bounded>
   [[nodiscard]] KEYFOLD_ALWAYS_INLINE InsertResult claim_by_buckets(Key key, int probes) const {
     constexpr int size = cpu::bucket_size;
     for (Path<Key, HashOp> path(key, capacity);; path.advance()) {
@@ -153,7 +180,7 @@ struct KeySlots {
         return result;
       }
       probes -= size;
-      if (Bounded && probes <= 0) return {InsertStatus::full, no_slot};
+      if (probes <= 0) return {InsertStatus::full, no_slot};
     }
   }
 
