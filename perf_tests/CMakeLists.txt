@@ -42,6 +42,7 @@ function(keyfold_add_spgemm_benchmark target value index)
     spgemm/Methods.cpp
     spgemm/harness/Profile.cpp
     spgemm/harness/Table.cpp
+    spgemm/contenders/Example.cpp
     spgemm/contenders/Keyfold.cpp
     spgemm/inputs/Inputs.cpp
     spgemm/inputs/Operands.cpp
@@ -70,7 +71,7 @@ if(Keyfold_BENCHMARK_VARIANTS)
 endif()
 
 add_executable(keyfold-bench-accumulator accumulator/Main.cpp)
-target_link_libraries(keyfold-bench-accumulator PRIVATE Keyfold::keyfold benchmark::benchmark)
+target_link_libraries(keyfold-bench-accumulator PRIVATE Keyfold::io benchmark::benchmark)
 if(TARGET ${kokkos_kernels})
   target_link_libraries(keyfold-bench-accumulator PRIVATE ${kokkos_kernels})
   target_compile_definitions(keyfold-bench-accumulator PRIVATE KEYFOLD_HAVE_KOKKOS_KERNELS)

@@ -18,7 +18,7 @@ def speedups(report, phase):
     for run in report["benchmarks"]:
         subject, _, method = run["run_name"].split("/iterations")[0].rpartition("/")
         library, _, run_phase = method.partition(":")
-        if run_phase == phase and not run.get("error_occurred"):
+        if run_phase == phase and library != "example" and not run.get("error_occurred"):
             times[subject][library] = run["real_time"]
     return {
         subject: min(time for library, time in row.items() if library != "keyfold") / row["keyfold"]

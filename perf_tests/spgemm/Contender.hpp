@@ -100,6 +100,7 @@ std::unique_ptr<Contender> prepare(const Csr& A, const Csr& B) {
 }
 
 std::vector<Method> keyfold_methods();
+std::vector<Method> example_methods();
 std::vector<Method> cusparse_methods();
 std::vector<Method> kokkos_kernels_methods();
 std::vector<Method> mkl_methods();

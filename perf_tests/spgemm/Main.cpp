@@ -48,7 +48,7 @@ void declare_options(CLI::App& app, Command& command) {
   app.add_option("--operation", command.operation, "What is timed")
       ->check(CLI::IsMember(operations));
   app.add_option("--set", command.set, "Built-in inputs; the suite unless files are given")
-      ->check(CLI::IsMember({"suite", "untuned", "all"}));
+      ->check(CLI::IsMember({"suite", "mesh", "untuned", "all"}));
   app.add_option("--size", command.size, "Size of the generated inputs")
       ->check(CLI::IsMember({"small", "large"}));
   app.add_option("--inputs", command.inputs, "Regular expression for whole input names");
@@ -69,6 +69,8 @@ std::vector<Input> select_inputs(const Command& command) {
   const std::string set = command.set.empty() && command.files.empty() ? "suite" : command.set;
   std::vector<Input> inputs;
   if (set == "suite" || set == "all") inputs = suite_inputs(size, command.folder);
+  if (set == "mesh" || set == "all")
+    std::ranges::move(mesh_inputs(size), std::back_inserter(inputs));
   if (set == "untuned" || set == "all") {
     std::ranges::move(untuned_inputs(size, command.folder), std::back_inserter(inputs));
   }
@@ -134,7 +136,7 @@ class Contest {
     }
     if (result.outcome != Measurement::Outcome::timed) {
       state.SkipWithError(result.message.c_str());
-      passed_ &= result.outcome == Measurement::Outcome::failed && !is_keyfold(methods_[m]);
+      passed_ &= result.outcome == Measurement::Outcome::failed && is_peer(methods_[m]);
     }
     state.counters["products"] = static_cast<double>(checker_->products());
     state.counters["nnz"] = static_cast<double>(checker_->nnz());

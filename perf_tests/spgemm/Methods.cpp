@@ -10,6 +10,7 @@ std::vector<Method> all_methods() {
     methods.insert(methods.end(), more.begin(), more.end());
   };
   add(keyfold_methods());
+  add(example_methods());
 #ifdef KEYFOLD_HAVE_CUSPARSE
   add(cusparse_methods());
 #endif

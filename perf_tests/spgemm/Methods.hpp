@@ -17,4 +17,9 @@ inline bool is_keyfold(const Method& method) {
   return method.library == "keyfold";
 }
 
+/// The manual's example is timed too, but is no other library.
+inline bool is_peer(const Method& method) {
+  return !is_keyfold(method) && method.library != "example";
+}
+
 }  // namespace bench

@@ -9,9 +9,9 @@ namespace {
 
 using namespace cusparse;
 
-/// What every call is given.
-struct Arguments {
-  Arguments(const Csr& A, const Csr& B)
+/// Holds what every call is given.
+struct Product : Contender {
+  Product(const Csr& A, const Csr& B)
       : rows(A.rows), columns(B.columns), a(describe(A)), b(describe(B)) {}
 
   Index rows;
@@ -22,9 +22,9 @@ struct Arguments {
   Value zero = 0;
 };
 
-class First : public Contender, Arguments {
+class First : public Product {
  public:
-  First(const Csr& A, const Csr& B) : Arguments(A, B) {}
+  First(const Csr& A, const Csr& B) : Product(A, B) {}
 
   void run() override {
     c_ = std::make_unique<Result>(rows, columns);
@@ -48,9 +48,9 @@ class First : public Contender, Arguments {
   std::unique_ptr<Result> c_;
 };
 
-class Reuse : public Contender, Arguments {
+class Reuse : public Product {
  public:
-  Reuse(const Csr& A, const Csr& B) : Arguments(A, B), c_(rows, columns) {
+  Reuse(const Csr& A, const Csr& B) : Product(A, B), c_(rows, columns) {
     const auto call = [&](auto function, auto... buffers) {
       return function(library(), plain, plain, a.get(), b.get(), c_.get(), algorithm,
                       descriptor_.get(), buffers...);

@@ -32,7 +32,8 @@ Figure best_time(const std::vector<Method>& methods, const TableRow& row, bool k
   Figure best;
   for (std::size_t m = 0; m < methods.size(); ++m) {
     const Measurement* cell = timed(row, m);
-    if (cell != nullptr && is_keyfold(methods[m]) == keyfold && methods[m].phase == phase) {
+    if (cell != nullptr && (keyfold ? is_keyfold : is_peer)(methods[m]) &&
+        methods[m].phase == phase) {
       best = std::min(best.value_or(cell->ms), cell->ms);
     }
   }

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <initializer_list>
 #include <iostream>
+#include <map>
 #include <stdexcept>
+#include <string>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -38,6 +41,28 @@ void add_real_matrices(std::vector<Input>& inputs, const std::filesystem::path& 
       std::cerr << name << " is left out: give its folder with --matrices\n";
     }
   }
+}
+
+/// A level of a smoothed aggregation, by its points.
+struct Level {
+  explicit Level(Pattern points) : a(std::move(points)) {}
+
+  Pattern a;
+  Pattern p = smoothed_aggregation(a);
+  Pattern r = pattern_of(transposed(with_values(p)));
+  Pattern ap = times(a, p);
+};
+
+/// That level of cloud(side). Several inputs share each, so it is kept.
+const Level& level_of(Index side, int level) {
+  static std::map<std::pair<Index, int>, Level> levels;
+  for (int next = 0; next <= level; ++next) {
+    if (levels.contains({side, next})) continue;
+    const auto finer = levels.find({side, next - 1});
+    levels.emplace(std::pair(side, next),
+                   next == 0 ? cloud(side) : times(finer->second.r, finer->second.ap));
+  }
+  return levels.at({side, level});
 }
 
 /// Picks the parameter that goes with a size.
@@ -74,6 +99,35 @@ std::vector<Input> suite_inputs(Size size, const std::filesystem::path& folder) 
   return inputs;
 }
 
+std::vector<Input> mesh_inputs(Size size) {
+  const BySize by{size};
+  std::vector<Input> inputs;
+  const auto add_mesh = [&](Index side, Index unknowns) {
+    inputs.push_back({"cloud:" + std::to_string(side) + ":" + std::to_string(unknowns),
+                      [=] { return squared(with_blocks(cloud(side), unknowns, unknowns)); }});
+  };
+  const auto add_level = [&](Index side, int level, Index fine, Index coarse) {
+    const std::string name =
+        std::to_string(side) + ":" + std::to_string(level) + ":" + std::to_string(fine);
+    inputs.push_back({"amgAP:" + name, [=] {
+                        const Level& at = level_of(side, level);
+                        return product(with_blocks(at.a, fine, fine),
+                                       with_blocks(at.p, fine, coarse));
+                      }});
+    inputs.push_back({"amgR:" + name, [=] {
+                        const Level& at = level_of(side, level);
+                        return product(with_blocks(at.r, coarse, fine),
+                                       with_blocks(at.ap, fine, coarse));
+                      }});
+  };
+  add_mesh(by(48, 80), 1);
+  add_mesh(by(20, 40), 3);
+  add_mesh(by(12, 24), 6);
+  for (int level = 0; level < 3; ++level) add_level(by(64, 100), level, 1, 1);
+  add_level(by(24, 50), 0, 3, 6);
+  return inputs;
+}
+
 std::vector<Input> untuned_inputs(Size size, const std::filesystem::path& folder) {
   const BySize by{size};
   const Index side = by(500, 1000);
@@ -84,6 +138,13 @@ std::vector<Input> untuned_inputs(Size size, const std::filesystem::path& folder
       {"unsorted-lap3d", [=] { return squared(unsorted(star_3d(by(64, 128)))); }},
       {"unsorted-box27", [=] { return squared(unsorted(box_3d(by(40, 64)))); }},
       {"unsorted-rmat", [=] { return squared(unsorted(rmat(by(14, 16), 8))); }},
+      {"shuffled-cloud", [=] { return squared(renumbered(cloud(by(40, 64)))); }},
+      {"cloud-2x2", [=] { return squared(with_blocks(cloud(by(30, 50)), 2, 2)); }},
+      {"cloud-5x5", [=] { return squared(with_blocks(cloud(by(12, 24)), 5, 5)); }},
+      {"times-diagonal",
+       [=] { return product(cloud(by(64, 100)), strided(by(64 * 64 * 64, 1'000'000), 1)); }},
+      {"permuted",
+       [=] { return product(strided(by(64 * 64 * 64, 1'000'000), 7919), cloud(by(64, 100))); }},
       {"dense-row", [=] { return squared(with_dense_row(star_2d(side), side + 7)); }},
       {"dense-column", [=] { return squared(with_dense_column(star_2d(side), side + 7)); }},
       {"tall", [=] { return random_product(2 * many, 1000, 64, 4, 8); }},

@@ -22,6 +22,9 @@ enum class Size : std::uint8_t { small, large };
 /// A real matrix that `folder` lacks is left out, with a message.
 std::vector<Input> suite_inputs(Size size, const std::filesystem::path& folder);
 
+/// Unstructured meshes and the products of their multigrid levels.
+std::vector<Input> mesh_inputs(Size size);
+
 /// Awkward shapes and sizes, which show whether the suite's speed carries over.
 std::vector<Input> untuned_inputs(Size size, const std::filesystem::path& folder);
 

@@ -127,6 +127,51 @@ Pattern prolongator(Index side) {
   });
 }
 
+Pattern cloud(Index side) {
+  constexpr double radius_squared = 2.4;
+  const Index points = side * side * side;
+  std::vector<std::array<double, 3>> places(points);
+  Random random(4);
+  for (Index i = 0; i < points; ++i) {
+    const Point cell{i % side, i / side % side, i / side / side};
+    for (int axis = 0; axis < 3; ++axis)
+      places[i][axis] = static_cast<double>(cell[axis]) + random.fraction();
+  }
+  return from_rows(points, points, [&](Index row, const auto& add) {
+    for (Index box = 0; box < 125; ++box) {
+      const Index other = row + (box % 5 - 2) + (side * (box / 5 % 5 - 2 + side * (box / 25 - 2)));
+      if (other < 0 || other >= points) continue;
+      double squares = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double distance = places[row][axis] - places[other][axis];
+        squares += distance * distance;
+      }
+      if (squares < radius_squared) add(other);
+    }
+  });
+}
+
+Pattern with_blocks(const Pattern& pattern, Index height, Index width) {
+  return from_rows(pattern.rows() * height, pattern.columns * width,
+                   [&](Index row, const auto& add) {
+                     for (const Index block : row_of(pattern, row / height)) {
+                       for (Index column = 0; column < width; ++column)
+                         add((block * width) + column);
+                     }
+                   });
+}
+
+Pattern times(const Pattern& a, const Pattern& b) {
+  std::vector<Index> last_row(b.columns, -1);
+  return from_rows(a.rows(), b.columns, [&](Index row, const auto& add) {
+    for (const Index inner : row_of(a, row)) {
+      for (const Index column : row_of(b, inner)) {
+        if (std::exchange(last_row[column], row) != row) add(column);
+      }
+    }
+  });
+}
+
 Pattern smoothed_aggregation(const Pattern& pattern) {
   constexpr Index none = -1;
   std::vector<Index> aggregate(pattern.rows(), none);
@@ -138,13 +183,20 @@ Pattern smoothed_aggregation(const Pattern& pattern) {
     for (const Index point : row_of(pattern, root)) aggregate[point] = aggregates;
     aggregate[root] = aggregates++;
   }
+  std::vector<Index> joined = aggregate;
   for (Index point = 0; point < pattern.rows(); ++point) {
     if (is_taken(point)) continue;
-    aggregate[point] = aggregate[*std::ranges::find_if(row_of(pattern, point), is_taken)];
+    joined[point] = aggregate[*std::ranges::find_if(row_of(pattern, point), is_taken)];
   }
   return from_rows(pattern.rows(), aggregates, [&](Index row, const auto& add) {
-    add(aggregate[row]);
-    for (const Index point : row_of(pattern, row)) add(aggregate[point]);
+    add(joined[row]);
+    for (const Index point : row_of(pattern, row)) add(joined[point]);
+  });
+}
+
+Pattern strided(Index size, Index stride) {
+  return from_rows(size, size, [&](Index row, const auto& add) {
+    add(static_cast<Index>(std::int64_t{row} * stride % size));
   });
 }
 

@@ -27,9 +27,18 @@ Pattern box_3d(Index side, Index unknowns = 1);
 /// A smoothed prolongator: box_3d(side) times the aggregation of its points in cubes of 27.
 Pattern prolongator(Index side);
 
+/// An unstructured mesh: a random point in each of `side` cubed cells, joined to those near it. A
+/// row has about 15 entries.
+Pattern cloud(Index side);
+/// Each entry becomes a dense block of `height` rows and `width` columns.
+Pattern with_blocks(const Pattern& pattern, Index height, Index width);
+Pattern times(const Pattern& a, const Pattern& b);
+
 /// The smoothed prolongator of any square pattern: it times a greedy aggregation of its points.
 Pattern smoothed_aggregation(const Pattern& pattern);
 
+/// One entry a row, each `stride` columns after the one before, around a square of that size.
+Pattern strided(Index size, Index stride);
 /// `degree` entries a row on average, placed uniformly.
 Pattern uniform_random(Index rows, Index columns, Index degree, std::uint64_t seed = 1);
 /// An R-MAT graph (.57, .19, .19, .05) of 2^scale shuffled vertices and `degree` edges for each.
