@@ -43,9 +43,10 @@ TEST_CASE("a plan with no memory for its recording does without", "[spgemm][plan
     plan.numeric(exec, arguments..., C);
     CHECK((entries_of(C) == expected.entries));
   };
-  check([&] { return SpgemmPlan(exec, a, a); }, square, a, a);
-  check([&] { return GalerkinPlan(exec, a, a, I); }, square, a, a, I);
-  check([&] { return JacobiPlan(exec, a, a); }, reference_sum(1, A, -1, square), a, a, 1,
+  const SpgemmOptions options{.reuse_bytes = SIZE_MAX};
+  check([&] { return SpgemmPlan(exec, a, a, options); }, square, a, a);
+  check([&] { return GalerkinPlan(exec, a, a, I, options); }, square, a, a, I);
+  check([&] { return JacobiPlan(exec, a, a, options); }, reference_sum(1, A, -1, square), a, a, 1,
         I.values());
 }
 

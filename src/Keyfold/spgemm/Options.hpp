@@ -12,7 +12,7 @@ namespace Keyfold {
 struct SpgemmOptions {
   /// The most memory that a plan spends on recording where each term goes, which makes
   /// `numeric` several times faster. A plan that would need more does without.
-  /// Unset, it is six times the size of A, B and C together.
+  /// Unset, it is twice the size of A, B and C together.
   std::optional<std::size_t> reuse_bytes{};
 
   /// The most working memory that a product takes, besides its result. One that cannot do with so

@@ -2,11 +2,13 @@
 #include "support/Random.hpp"
 #include "support/multipliers/Multipliers.hpp"
 
+#include <Keyfold/spgemm/Spgemm.hpp>
 #include <Keyfold/spgemm/detail/front/ProductSteps.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include <cmath>
 #include <cstdint>
 #include <set>
 #include <utility>
@@ -50,8 +52,7 @@ std::set<Path> paths_of(const Listing& A, const Listing& B) {
   for (int row = 0; row < A.rows; ++row) {
     const detail::team::FillHeuristic<int, double> fit{shapes[row],
                                                        row_map[row + 1] - row_map[row]};
-    const bool listed = classes[row] < WorkerClass::wide;
-    const WorkerClass kind = listed ? fit.smallest_class(thresholds) : classes[row];
+    const WorkerClass kind = classes[row];
     paths.emplace(kind, kind < WorkerClass::wide ? fit.method_of(kind, thresholds) : Method::none);
   }
   for (const auto& wide : product.wide_rows()) {
@@ -72,12 +73,15 @@ TEST_CASE("each class of row and each set of columns is reached, and right",
       {"merge of 4", merged, none, many, 4, 500, {0, 6}},
       {"merge of 6", merged, none, many, 6, 500, {0, 5}},
       {"merge of 8", merged, none, many, 8, vast, {0, 3}},
-      {"narrow sort", narrow_sort, sort, 200, 10, 100'000, {0, 16}},
+      {"packed, 4 lanes", packed, none, many, 24, 30, {1, 6}},
+      {"packed, 4 lanes and then 8", packed_long, none, many, 30, vast, {1, 4}},
+      {"packed, 8 lanes", packed, none, many, 12, 100'000, {0, 14}},
+      {"packed, 16 lanes and then 32", packed_long, none, many / 2, 12, vast, {8, 20}},
+      {"packed, 32 lanes", packed, none, many / 4, 10, 4000, {20, 32}},
+      {"narrow sort", narrow, sort, 200, 10, 100'000, {0, 16}},
       {"group sort", group, sort, 50, 20, 1'000'000, {6, 20}},
       {"team sort", team, sort, 10, 70, 900'000, {10, 30}},
-      {"narrow sums", narrow, sums, 200, 12, vast, {0, 3}},
-      {"narrow sums, many repeats", narrow, sums, 200, 30, 40, {1, 6}},
-      {"group sums", group, sums, 50, 20, vast, {3, 7}},
+      {"group sums", group, sums, 50, 25, vast, {3, 5}},
       {"group hashmap, clustered", group, hashmap, 50, 12, vast, {1, 3, 12}},
       {"group hashmap, from tiles", group, hashmap, 300, 12, vast, {2, 3, 12}},
       {"group bitmap, from tiles", group, bitmap, 300, 12, 3000, {2, 3, 12}},
@@ -97,21 +101,110 @@ TEST_CASE("each class of row and each set of columns is reached, and right",
   }));
   const bool tidy = GENERATE(true, false);
   CAPTURE(recipe.name, tidy);
-  if (is_emulated && recipe.entries * recipe.b.most_runs > 1'000'000) return;
+  if (is_emulated && recipe.entries * recipe.b.most_runs > (tidy ? 1'000'000 : 10'000)) return;
   Random random(recipe.entries);
   const std::int64_t inner = recipe.entries > 1000 ? 2000 : 500;
-  const Listing A = random_matrix(random, recipe.rows, inner,
-                                  {recipe.entries, recipe.entries, 1, 0, false, false});
+  Listing A = random_matrix(random, recipe.rows, inner,
+                            {recipe.entries, recipe.entries, 1, 0, false, false});
   RowStyle style = recipe.b;
   style.tidy = tidy;
   const Listing B = random_matrix(random, inner, recipe.columns, style);
   if (tidy) CHECK(paths_of(A, B).contains({recipe.kind, recipe.method}));
   check_product(A, B);
+  if (is_emulated && recipe.kind >= heavy && recipe.kind <= wide) return;
+
+  for (auto& entry : A.entries) entry.value = std::exp(entry.value * 4.3) - 1.7;
+  const Real C = spgemm(Exec{}, on_device(A), on_device(B), {.reproducible = true});
+  CHECK(listing_of(C) == reference_product(A, B));
+}
+
+TEST_CASE("a plan records by rows where they are short and alike", "[spgemm][team][property]") {
+  struct Recipe {
+    std::int64_t entries;  ///< in a row of A
+    RowStyle b;
+    int width;  ///< or zero, if the rows must be refused
+    int place_bytes;
+  };
+  const Recipe recipe = GENERATE(values<Recipe>({{9, {0, 7}, 4, 1},
+                                                 {20, {0, 16}, 8, 1},
+                                                 {3, {10, 24}, 16, 1},
+                                                 {5, {0, 50}, 32, 1},
+                                                 {12, {30, 40}, 32, 2},
+                                                 {20, {70, 80}, 0, 0},
+                                                 {5000, {0, 1}, 0, 0}}));
+  const bool in_order = GENERATE(true, false);
+  Random random(recipe.entries);
+  const Listing A = random_matrix(random, 21, 6000, {recipe.entries / 2, recipe.entries});
+  Listing B = random_matrix(random, 6000, 100'000, recipe.b);
+  for (auto& entry : B.entries) entry.value = std::exp(entry.value * 4.3) - 1.7;
+  const Listing expected = reference_product(A, B);
+  const Exec exec;
+  const Real a = on_device(A);
+  const Real b = on_device(B);
+  const Real C = detail::with_values(exec, "C", on_device(expected));
+  const detail::team::AllTerms<int, int> all(exec, {detail::pattern_of(a), detail::pattern_of(b)});
+  const auto recording = detail::team::RowRecording<int, Memory>::make<double>(
+      exec, all, {}, GENERATE(true, false), detail::pattern_of(C), in_order, SIZE_MAX);
+  CAPTURE(recipe.entries, in_order);
+  REQUIRE(recording.has_value() == (recipe.width > 0));
+  if (!recording) return;
+  CHECK(recording->arrays().width == recipe.width);
+  CHECK(recording->arrays().place_bytes == recipe.place_bytes);
+  recording->replay(exec, detail::Arithmetic<double, PlusTimes>{
+                              a.values().data(), b.values().data(), C.values().data()});
+  CHECK(listing_of(C) == expected);
+}
+
+/// Each entry of `M` becomes a dense block, of which the rows that are `broken` lack an entry.
+Listing in_blocks(const Listing& M, int height, int width, Random& random, int broken) {
+  std::vector<Row> rows(M.rows * height);
+  for (const auto& entry : M.entries) {
+    for (int i = 0; i < height * width; ++i) {
+      rows[(entry.row * height) + (i / width)].emplace_back(
+          (entry.column * width) + (i % width), std::exp(random.small_value() * 4.3) - 1.7);
+    }
+  }
+  for (Row& row : rows) {
+    if (!row.empty() && random.one_in(broken)) {
+      row.erase(row.begin() + random.below(std::ssize(row)));
+    }
+  }
+  return by_rows(M.columns * width, rows);
+}
+
+TEST_CASE("supernodes are summed in order and share their places, whole or broken",
+          "[spgemm][team][property]") {
+  const int unknowns = GENERATE(2, 3, 4, 7);
+  const std::int64_t columns = GENERATE(40, 100'000'000);  // for a bitmap, and for a hashmap
+  const int broken = GENERATE(1'000'000, 12);
+  CAPTURE(unknowns, columns, broken);
+  Random random(unknowns);
+  const Listing A =
+      in_blocks(random_matrix(random, 30, 12, {0, 40 / unknowns}), 2, unknowns, random, broken);
+  const Listing B =
+      in_blocks(random_matrix(random, 12, columns, {0, 8}), unknowns, 6, random, broken);
+  const Listing expected = reference_product(A, B);
+  const Exec exec;
+  const Real a = on_device(A);
+  const Real b = on_device(B);
+  CHECK(listing_of(spgemm(exec, a, b, {.reproducible = true})) == expected);
+
+  Workspace<Memory> workspace;
+  const detail::team::Symbolic symbolic(exec, a, b, detail::NoMask{}, {.reproducible = true},
+                                        workspace);
+  const auto recording = symbolic.record(exec, SIZE_MAX);
+  REQUIRE(recording.has_value());
+  if (!recording) return;
+  if (unknowns > 2) CHECK(std::get<0>(recording->kind).arrays().supernodes);
+  const Real C = detail::with_values(exec, "C", symbolic.result());
+  recording->replay(exec, detail::Arithmetic<double, PlusTimes>{
+                              a.values().data(), b.values().data(), C.values().data()});
+  CHECK(listing_of(C) == expected);
 }
 
 TEST_CASE("a plan replays an entry's terms in one slice, past it, or in many teams",
           "[spgemm][team]") {
-  using Recording = detail::team::Recording<int, Memory>;
+  using Recording = detail::team::SliceRecording<int, Memory>;
   // The terms of each entry, whether they overflow its slice, and whether other teams finish an
   // entry.
   const auto [terms, overflows, is_long] = GENERATE(table<int, bool, bool>({{2048, false, false},

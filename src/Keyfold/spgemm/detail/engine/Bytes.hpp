@@ -26,8 +26,8 @@ std::size_t product_bytes(const Matrix& A, const Matrix& B, std::size_t nnz) {
 template <SparseMatrix Matrix>
 std::size_t reuse_budget(const SpgemmOptions& options, const Matrix& A, const Matrix& B,
                          std::size_t nnz) {
-  // Enough to record finite elements of up to about 25 products to an entry of C.
-  constexpr std::size_t default_multiple = 6;
+  // Enough to record twelve terms for each entry of the three, and several times as many in blocks.
+  constexpr std::size_t default_multiple = 2;
   return options.reuse_bytes.value_or(default_multiple * product_bytes(A, B, nnz));
 }
 

@@ -2,6 +2,7 @@
 
 #include <Keyfold/sparse/pattern/Pattern.hpp>
 #include <Keyfold/spgemm/Semirings.hpp>
+#include <Keyfold/spgemm/detail/engine/RoundedProduct.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -33,7 +34,6 @@ inline constexpr bool is_mask = !std::same_as<Mask, NoMask>;
 template <class Value, class Semiring>
 struct Arithmetic {
   using value_type = Value;
-  using semiring_type = Semiring;
   using Add = typename Semiring::Add;
   static constexpr bool with_values = true;
 
@@ -45,6 +45,11 @@ struct Arithmetic {
 
   KOKKOS_FORCEINLINE_FUNCTION static Value multiply(const Value& x, const Value& y) {
     return Semiring::multiply(x, y);
+  }
+
+  /// The same product on every backend, since it is never fused with the addition.
+  KOKKOS_FORCEINLINE_FUNCTION static Value rounded(const Value& x, const Value& y) {
+    return rounded_product(Semiring{}, x, y);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Value add(const Value& x, const Value& y) {

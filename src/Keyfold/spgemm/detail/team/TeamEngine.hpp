@@ -41,12 +41,12 @@ class TeamEngine {
   static Matrix multiply(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
                          NoMask /*mask*/, const SpgemmOptions& options,
                          Workspace<MemorySpace>& workspace) {
-    const team::CountedProduct product(exec, A, B, workspace);
+    const team::CountedProduct product(exec, A, B, workspace, options.reproducible);
     const auto [entries, values] = NewArrays<Matrix>(exec, "Keyfold::spgemm", product.nnz());
     const Matrix C(A.rows(), B.columns(), product.row_map(), entries, values);
-    // Reproducible values replace these. That costs less than compiling the kernels twice.
     product.fill(exec, entries.data(), arithmetic<Semiring>(A, B, C));
-    if (options.reproducible) sum_in_order<Semiring>(exec, A, B, product.b_is_sorted(), C);
+    if (options.reproducible)
+      product.put_in_order(exec, pattern_of(C), arithmetic<Semiring>(A, B, C));
     return C;
   }
 
@@ -64,7 +64,9 @@ class TeamEngine {
                           : allocate<Value, MemorySpace>(exec, "Keyfold::spgemm::values",
                                                          kept.entries.size()));
     if (options.reproducible) {
-      sum_in_order<Semiring>(exec, A, B, sorted, C);
+      team::SumInOrder<Index, Offset, Arithmetic<Value, Semiring>>{
+          terms.operands, sorted, pattern_of(C), arithmetic<Semiring>(A, B, C)}
+          .run(exec);
     } else if (!summed) {
       add_terms(exec, terms, pattern_of(C), arithmetic<Semiring>(A, B, C));
     }
@@ -75,14 +77,6 @@ class TeamEngine {
   template <class Semiring>
   static Arithmetic<Value, Semiring> arithmetic(const Matrix& A, const Matrix& B, const Matrix& C) {
     return {A.values().data(), B.values().data(), C.values().data()};
-  }
-
-  template <class Semiring>
-  static void sum_in_order(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-                           bool b_is_sorted, const Matrix& C) {
-    const team::SumInOrder<Index, Offset, Arithmetic<Value, Semiring>> sums{
-        {pattern_of(A), pattern_of(B)}, b_is_sorted, pattern_of(C), arithmetic<Semiring>(A, B, C)};
-    sums.run(exec);
   }
 };
 

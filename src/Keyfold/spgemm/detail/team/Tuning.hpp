@@ -21,6 +21,55 @@ inline constexpr int least_scratch_bytes = 29 * 1024;
 /// Loads that a lane has in flight before it uses the first.
 inline constexpr int terms_in_flight = 4;
 
+/// Likewise for a group of 4 lanes that takes a row of B in each step, and has few steps to take.
+inline constexpr int short_steps_in_flight = 2;
+
+/// The rows of a supernode that one step takes. Most nodes have three or six unknowns.
+inline constexpr int supernode_rows = 3;
+
+/// Teams of bundles are small, so that a slow bundle holds little scratch idle.
+inline constexpr int bundles_per_team = 4;
+
+/// Chunks of packed rows for each large team that the device holds: a few waves balance the load.
+inline constexpr std::int64_t chunks_per_team = 64;
+
+/// Such teams that share a multiprocessor, which sets a thread's registers.
+inline constexpr int resident_counting_bundles = 10;
+inline constexpr int resident_filling_bundles = 9;
+inline constexpr int resident_replaying_bundles = 10;
+inline constexpr int resident_supernode_bundles = 8;
+
+/// A row gets twice the lanes once B's rows have this many entries for each.
+inline constexpr double longest_mean_row = 1.25;
+
+/// The entries of a packed row for each of its lanes. A table for 32 lanes has the 256 that a byte
+/// can number.
+inline constexpr int packed_entries_per_lane = 8;
+
+/// A row suits packing if its rows of B are within this factor of its lanes, on average.
+inline constexpr int packed_spread = 3;
+
+/// Rows are packed only if there are so many terms for each team.
+inline constexpr int least_packed_team_terms = 8192;
+
+/// Where the rows of B are shorter than this on average, slices replay faster than rows.
+inline constexpr int least_replayed_length = 3;
+
+/// The most scratch for the sums of a replayed bundle. More would leave too few running.
+inline constexpr std::size_t most_bundle_bytes = 7680;
+
+/// Recording a row takes more scratch, and so its teams are smaller.
+inline constexpr int recording_bundles_per_team = 2;
+inline constexpr std::size_t most_recording_bytes = 2 * most_bundle_bytes;
+
+/// A row is replayed whole if it takes no longer than a launch, which is so many steps, and the
+/// rest of the product, in which each team does so many terms for each of the row's steps.
+inline constexpr int free_steps = 64;
+inline constexpr std::int64_t terms_per_step = 75;
+
+/// The other way to reproducible sums is so slow that a row may then take this many times as long.
+inline constexpr int ordered_patience = 16;
+
 /// The most rows of B that one thread merges: their cursors fill its registers.
 inline constexpr int merge_ways = 8;
 
@@ -38,9 +87,6 @@ inline constexpr int sample_size = 16;
 
 /// Past this many terms, a narrow group keeps its neighbours waiting.
 inline constexpr int narrow_terms = 256;
-
-/// What a narrow group sorts in its registers.
-inline constexpr int narrow_keys = 128;
 
 /// A bitmap over this many columns costs less than finding a row's span.
 inline constexpr int few_columns = 8192;
@@ -68,7 +114,7 @@ inline constexpr int most_probes = 32;
 
 /// A lane group takes rows up to twice its fair share of all terms, within these bounds.
 inline constexpr int least_group_terms = 512;
-inline constexpr int most_group_terms = 8192;
+inline constexpr int most_group_terms = 32768;
 
 /// Rows past this many terms start first, so that none is left running alone at the end.
 inline constexpr int heavy_terms = 16384;
@@ -134,8 +180,9 @@ inline constexpr float guessed_load = 0.6F;
 inline constexpr int narrow_load_percent = 70;
 inline constexpr int slots_per_two_keys = 3;
 
-/// The lanes of a group that must suit merging, since the others wait for them.
-inline constexpr int least_merging_lanes = 24;
+/// Of 32 neighbouring rows, those that must suit merging or packing, since the others wait for
+/// them.
+inline constexpr int least_alike_lanes = 24;
 
 /// Columns that a thread loads at once when it compresses a row of B.
 inline constexpr int columns_in_flight = 8;

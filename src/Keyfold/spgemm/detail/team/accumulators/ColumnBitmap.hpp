@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/accumulator/MergeRules.hpp>
+#include <Keyfold/backend/gpu/Memory.hpp>
 #include <Keyfold/core/Arena.hpp>
 #include <Keyfold/core/Workers.hpp>
 #include <Keyfold/spgemm/detail/team/accumulators/ColumnSet.hpp>

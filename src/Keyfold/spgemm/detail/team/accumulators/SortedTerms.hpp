@@ -49,7 +49,7 @@ class SortedTerms {
           (static_cast<Key>(column - shape.span.first) << bits) | static_cast<Key>(ordinal);
     };
     if constexpr (Arithmetic::with_values) {
-      walk.template terms<BalancedLanes>(values, [&](Index column, const Value& term, int ordinal) {
+      walk.terms(values, [&](Index column, const Value& term, int ordinal) {
         list(column, ordinal);
         values_of[ordinal] = term;
       });

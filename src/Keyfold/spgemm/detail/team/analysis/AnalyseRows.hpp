@@ -27,7 +27,8 @@ struct AnalyseRows {
     const PatternStats stats = tables.counters->stats;
     if (stats.faults != 0) return;
     const CountHeuristic<Index> heuristic(operands.b, stats);
-    if (heuristic.usable(tiled).tiles != nullptr) {
+    const bool has_tiles = heuristic.usable(tiled).tiles != nullptr;
+    if (has_tiles) {
       for_each_row(team, operands.b.rows, [&](bool active, Index row) {
         tiled.template compress<lanes>(operands.b, active, row);
       });
@@ -40,11 +41,13 @@ struct AnalyseRows {
       const std::int64_t terms = estimate_terms(begin, length);
       const bool merged =
           stats.sorted() && thresholds.merge_terms > 0 && merges<lanes>(begin, length, terms);
+      const bool packed = !has_tiles && packs<lanes>(length, terms);
       WorkerClass kind = WorkerClass::merged;
       if (terms == 0) {
         kind = too_long ? WorkerClass::wide : WorkerClass::empty;
       } else if (!merged) {
-        kind = heuristic.worker_for(terms, operands.b.columns, thresholds);
+        kind = packed ? WorkerClass::packed
+                      : heuristic.worker_for(terms, operands.b.columns, thresholds);
       }
       tables.template enlist<lanes>(tables.counters->to_count,
                                     kind == WorkerClass::wide ? WorkerClass::empty : kind, row);
@@ -52,7 +55,7 @@ struct AnalyseRows {
           count_merged<lanes>(operands, begin, kind == WorkerClass::merged ? length : 0);
       if (active) {
         tables.classes[row] = kind;
-        counts[row] = nnz;
+        counts[row] = kind == WorkerClass::packed ? static_cast<Offset>(terms) : nnz;
       }
     });
   }
@@ -74,6 +77,18 @@ struct AnalyseRows {
                                  : Kokkos::max<std::int64_t>(terms * spaced / sample_size, length);
   }
 
+  /// The rows of a bundle wait for each other. So packing pays only if most neighbours meet rows of
+  /// B that are about as long as a row has lanes.
+  template <class Lanes>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool packs(int length, std::int64_t terms) const {
+    const std::int64_t lane_steps = std::int64_t{length} * thresholds.packed_width;
+    const bool able = terms <= thresholds.packed_terms;
+    const bool unlike =
+        !able || packed_spread * terms < lane_steps || terms > packed_spread * lane_steps;
+    return popcount(Lanes::ballot(length > 0 && unlike)) <= Lanes::width - least_alike_lanes &&
+           able;
+  }
+
   /// A merging thread reads B an entry at a time. That pays only if most of its group merges
   /// too, and either has little to read or reads rows next to its neighbours'.
   template <class Lanes>
@@ -85,7 +100,7 @@ struct AnalyseRows {
     const bool near = Kokkos::max(middle, other) - Kokkos::min(middle, other) <= tile_width;
     const int suited =
         popcount(Lanes::ballot(able && (near || terms <= thresholds.merge_scattered)));
-    return able && suited >= least_merging_lanes;
+    return able && suited >= least_alike_lanes;
   }
 };
 

@@ -26,11 +26,8 @@ struct FillHeuristic {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION WorkerClass
   smallest_class(const ClassThresholds& thresholds) const {
-    const Method narrow = method(thresholds.narrow_bytes(), true);
-    const int keys = narrow == Method::sort ? shape.terms : nnz;
-    if (shape.terms <= narrow_terms && keys <= narrow_keys && narrow != Method::none) {
-      return narrow == Method::sort ? WorkerClass::narrow_sort : WorkerClass::narrow;
-    }
+    if (SortedTerms<Index, Value>::fits(shape, thresholds.narrow_bytes()))
+      return WorkerClass::narrow;
     if (shape.terms <= thresholds.group_terms && method(thresholds.group_bytes()) != Method::none) {
       return WorkerClass::group;
     }
@@ -42,29 +39,29 @@ struct FillHeuristic {
   /// The method of a worker of that class.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Method
   method_of(WorkerClass kind, const ClassThresholds& thresholds) const {
-    if (kind < WorkerClass::group) return kind == WorkerClass::narrow ? Method::sums : Method::sort;
+    if (kind < WorkerClass::group) return Method::sort;
     return kind == WorkerClass::group ? method(thresholds.group_bytes())
                                       : team_method(thresholds.team_bytes);
   }
 
-  /// The cheapest method that keeps the sums in `bytes` too. A narrow group has two.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Method method(int bytes, bool narrow = false) const {
+  /// The cheapest method that keeps the sums in `bytes` too.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Method method(int bytes) const {
     Method best = Method::none;
     int least = 1 << 30;
     const auto consider = [&](Method method, bool fits, int cost) {
       best = fits && cost < least ? method : best;
       least = fits && cost < least ? cost : least;
     };
-    const bool bitmap_fits = !narrow && words() <= static_cast<Index>(window(bytes - sums_bytes()));
+    const bool bitmap_fits = words() <= static_cast<Index>(window(bytes - sums_bytes()));
     consider(Method::bitmap, bitmap_fits,
              (bitmap_cost * shape.terms) + (bitmap_fits ? static_cast<int>(words()) : 0));
     // Clustered columns probe faster as tiles.
-    const bool scattered = narrow || scattered_tile_fill * shape.tiles > nnz;
+    const bool scattered = scattered_tile_fill * shape.tiles > nnz;
     consider(
         Method::sums,
         scattered && 2 * SumHashmap<Index, Value>::slots(nnz, bytes) > slots_per_two_keys * nnz,
         (sums_cost * shape.terms) + (sums_entry_cost * nnz));
-    consider(Method::hashmap, !narrow && hashmap_fits(bytes, sums_bytes()),
+    consider(Method::hashmap, hashmap_fits(bytes, sums_bytes()),
              (hashmap_cost * shape.terms) + (tile_cost * shape.tiles));
     consider(Method::sort, SortedTerms<Index, Value>::fits(shape, bytes), sort_cost * shape.terms);
     return best;

@@ -26,7 +26,7 @@ struct ClassifyRows {
     if (tables.counters->stats.faults != 0) return;
     auto& counters = *tables.counters;
     std::int64_t nnz = 0;
-    bool merged = false;
+    std::uint32_t classes = 0;
     const std::int64_t first = team.index() * tables.chunk_rows;
     const std::int64_t end = Kokkos::min<std::int64_t>(first + tables.chunk_rows, a.rows);
     for_each_row<Index>(team, first, end, team.size(), [&](bool active, Index row) {
@@ -38,22 +38,26 @@ struct ClassifyRows {
                    : FillHeuristic<Index, Value>{tables.shape_of(a, row), count}.smallest_class(
                          thresholds);
       }
+      if (kind == WorkerClass::packed && count > packed_entries_per_lane * thresholds.packed_width)
+        kind = WorkerClass::packed_long;
       if (kind == WorkerClass::wide) counts[row] = count = 0;
       tables.template enlist<typename Team::lanes>(counters.to_fill, kind, row);
       nnz += count;
-      merged = merged || kind == WorkerClass::merged;
+      if (active) tables.classes[row] = kind;
+      classes |= 1U << static_cast<unsigned>(kind);
     });
     nnz = team.sum(nnz);
-    merged = team.any(merged);
+    classes = team.combine(Team::lanes::bit_or(classes),
+                           [](std::uint32_t& x, std::uint32_t y) { x |= y; });
     if (team.rank() == 0) {
       tables.chunk_sums[team.index()] = nnz;
       Kokkos::atomic_add(&counters.nnz, nnz);
-      if (merged) Kokkos::atomic_store(&counters.any_merged, 1);
+      Kokkos::atomic_or(&counters.classes, classes);
     }
   }
 };
 
-/// WorkItems the counts into offsets, in place.
+/// Turns the counts into offsets, in place.
 template <class Index, class Offset>
 struct CountsToOffsets {
   Index rows;

@@ -10,6 +10,8 @@
 #include <Keyfold/spgemm/detail/team/phases/CountRows.hpp>
 #include <Keyfold/spgemm/detail/team/phases/FillMergedRows.hpp>
 #include <Keyfold/spgemm/detail/team/phases/FillRows.hpp>
+#include <Keyfold/spgemm/detail/team/phases/PackedRows.hpp>
+#include <Keyfold/spgemm/detail/team/phases/SumInOrder.hpp>
 #include <Keyfold/spgemm/detail/team/wide/WideRows.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -36,8 +38,9 @@ class CountedProduct {
 
  public:
   CountedProduct(const ExecutionSpace& exec, const Matrix& A, const Matrix& B,
-                 Workspace<MemorySpace>& workspace)
-      : device_(limits_of(exec)),
+                 Workspace<MemorySpace>& workspace, bool in_order = false)
+      : in_order_(in_order),
+        device_(limits_of(exec)),
         operands_{pattern_of(A), pattern_of(B)},
         thresholds_(choose_thresholds(device_, operands_)),
         row_map_(allocate<Offset, MemorySpace>(exec, "Keyfold::spgemm::row_map",
@@ -63,26 +66,40 @@ class CountedProduct {
   [[nodiscard]] auto wide_rows() const {
     return wide_ ? wide_->rows() : std::span<const WideRow<Index>>{};
   }
+  [[nodiscard]] TiledRows<Index, Offset> tiled() const {
+    return CountHeuristic<Index>(operands_.b, counters_.stats).usable(tiled_);
+  }
   [[nodiscard]] const auto& tables() const { return tables_; }
   [[nodiscard]] const auto& thresholds() const { return thresholds_; }
 
   /// Writes C's columns unless `entries` is null, and its values if there is arithmetic.
   template <class Arithmetic>
   void fill(const ExecutionSpace& exec, Index* entries, const Arithmetic& values) const {
-    if (wide_) wide_->fill(exec, entries, values);
+    if (wide_ && (entries != nullptr || !in_order_)) wide_->fill(exec, entries, values);
     launch_teams("Keyfold::spgemm::fill_rows", exec, WorkItems<Index>{counters_.to_fill}.size(),
-                 FillRows<Index, Offset, Arithmetic>{
-                     .operands = operands_,
-                     .sorted = b_is_sorted(),
-                     .tiled = CountHeuristic<Index>(operands_.b, counters_.stats).usable(tiled_),
-                     .tables = tables_,
-                     .thresholds = thresholds_,
-                     .sizes = counters_.to_fill,
-                     .row_map = row_map_.data(),
-                     .entries = entries,
-                     .values = values},
+                 FillRows<Index, Offset, Arithmetic>{.operands = operands_,
+                                                     .sorted = b_is_sorted(),
+                                                     .in_order = in_order_,
+                                                     .tiled = tiled(),
+                                                     .tables = tables_,
+                                                     .thresholds = thresholds_,
+                                                     .sizes = counters_.to_fill,
+                                                     .row_map = row_map_.data(),
+                                                     .entries = entries,
+                                                     .values = values},
                  thresholds_.team_bytes);
-    if (counters_.any_merged != 0) {
+    for (const WorkerClass kind : {WorkerClass::packed_long, WorkerClass::packed}) {
+      if (!has(kind)) continue;
+      FillPackedRows<Index, Offset, Arithmetic>{.operands = operands_,
+                                                .classes = tables_.classes,
+                                                .kind = kind,
+                                                .chunks = packed_chunks(kind),
+                                                .row_map = row_map_.data(),
+                                                .entries = entries,
+                                                .values = values}
+          .run(exec);
+    }
+    if (has(WorkerClass::merged)) {
       using Kernel = FillMergedRows<Index, Offset, Arithmetic>;
       launch_teams<resident_merge_teams>("Keyfold::spgemm::fill_merged", exec,
                                          device_.league_for(operands_.a.rows),
@@ -95,7 +112,27 @@ class CountedProduct {
     }
   }
 
+  /// After `fill`, replaces the sums that are not reproducible.
+  template <class Arithmetic>
+  void put_in_order(const ExecutionSpace& exec, const Pattern<Index, Offset>& c,
+                    const Arithmetic& values) const {
+    if (wide_ || has(WorkerClass::heavy) || has(WorkerClass::team) ||
+        (has(WorkerClass::group) && !b_is_sorted())) {
+      SumInOrder<Index, Offset, Arithmetic>{operands_, b_is_sorted(), c, values, tables_.classes}
+          .run(exec);
+    }
+  }
+
  private:
+  [[nodiscard]] bool has(WorkerClass kind) const {
+    return (counters_.classes >> static_cast<unsigned>(kind) & 1U) != 0;
+  }
+
+  [[nodiscard]] RowChunks packed_chunks(WorkerClass kind = WorkerClass::packed) const {
+    return {device_, static_cast<std::int64_t>(operands_.a.rows),
+            thresholds_.packed_width * (kind == WorkerClass::packed ? 1 : 2)};
+  }
+
   /// B gets tiles if they may pay, and leave half of the limit.
   void lay_out_tables(const ExecutionSpace& exec, Workspace<MemorySpace>& workspace) {
     const auto rows = static_cast<std::size_t>(operands_.a.rows);
@@ -130,6 +167,14 @@ class CountedProduct {
                                             .thresholds = thresholds_,
                                             .tiled = tiled_,
                                             .counts = counts});
+    if (thresholds_.packed_terms > 0) {
+      CountPackedRows<Index, Offset>{.operands = operands_,
+                                     .tables = tables_,
+                                     .thresholds = thresholds_,
+                                     .chunks = packed_chunks(),
+                                     .counts = counts}
+          .run(exec);
+    }
     const RowCounter<Index, Offset> counter{
         .operands = operands_, .tables = tables_, .tiled = tiled_, .counts = counts};
     launch_teams("Keyfold::spgemm::count_rows", exec, device_.league_for(tables_.list_length, 1),
@@ -152,6 +197,7 @@ class CountedProduct {
                : static_cast<int>(divide_up<std::int64_t>(operands_.a.rows, tables_.chunk_rows));
   }
 
+  bool in_order_;  ///< whether the sums must be reproducible
   Device device_;
   Operands<Index, Offset> operands_;
   ClassThresholds thresholds_;

@@ -69,7 +69,7 @@ struct FillMergedRows {
           merger.pop(
               column, [&](Offset entry) { return values.b[entry]; },
               [&](int way, const Value& b) {
-                sum = Arithmetic::add(sum, Arithmetic::multiply(factors[way], b));
+                sum = Arithmetic::add(sum, Arithmetic::rounded(factors[way], b));
               });
           stage.sums[(Lanes::rank() * pitch) + staged] = sum;
         } else {

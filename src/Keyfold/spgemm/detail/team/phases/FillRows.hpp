@@ -15,7 +15,8 @@ struct FillRows {
   using Value = typename Arithmetic::value_type;
 
   Operands<Index, Offset> operands;
-  bool sorted;  ///< whether B is
+  bool sorted;    ///< whether B is
+  bool in_order;  ///< whether lane groups must sum in order where they can
   TiledRows<Index, Offset> tiled;
   RowTables<Index> tables;
   ClassThresholds thresholds;
@@ -27,14 +28,14 @@ struct FillRows {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     const WorkItem<Index> item = WorkItems<Index>{sizes}[team.index()];
+    // SumInOrder writes the values of these rows afterwards.
+    if (entries == nullptr && in_order && !sums_in_order(item.kind, sorted)) return;
     const int group = item.kind <= WorkerClass::group ? team.part() : 0;
     const int worker = item.kind < WorkerClass::group ? narrow_index(group) : group;
     const Row row =
         worker < item.count ? counted_row(tables.listed(item.kind, item.first + worker)) : Row{};
-    if (item.kind == WorkerClass::narrow_sort) {
+    if (item.kind == WorkerClass::narrow) {
       by_sorting(NarrowWorker{}, team.scratch().piece(worker, thresholds.narrow_bytes()), row);
-    } else if (item.kind == WorkerClass::narrow) {
-      by_summing(NarrowWorker{}, team.scratch().piece(worker, thresholds.narrow_bytes()), row);
     } else if (item.kind != WorkerClass::group) {
       by(row.fit.method_of(WorkerClass::team, thresholds), team, team.scratch(), row);
     } else if (worker < item.count) {
@@ -81,13 +82,16 @@ struct FillRows {
     using lanes = typename Worker::lanes;
     // One row of B at a time needs no atomics, and pays if it keeps half the lanes busy.
     if (!Worker::is_team && sorted &&
-        lanes::in_step(2 * row.fit.shape.terms >= row.length * lanes::width)) {
-      walk.template terms<RowAtATime>(values, [&](Index column, const Value& term, int) {
-        Value* sum = sum_of(column);
-        *sum = Arithmetic::add(*sum, term);
+        (in_order || 2 * row.fit.shape.terms >= row.length * lanes::width)) {
+      walk.terms_in_order(values, [&](bool active, Index column, const Value& term) {
+        if (active) {
+          Value* sum = sum_of(column);
+          *sum = Arithmetic::add(*sum, term);
+        }
+        lanes::barrier();
       });
     } else {
-      walk.template terms<BalancedLanes>(values, [&](Index column, const Value& term, int) {
+      walk.terms(values, [&](Index column, const Value& term, int) {
         if (wanted(column)) merge_atomically<typename Arithmetic::Add>(sum_of(column), term);
       });
     }
@@ -180,7 +184,7 @@ struct FillRows {
     Value* out = values.c + offset;
     if (Worker::is_team && nnz * int{sizeof(Value)} > spare.left()) {
       for_each_then_barrier(worker, nnz, [&](int i) { out[i] = Arithmetic::zero(); });
-      walk.template terms<BalancedLanes>(values, [&](Index column, const Value& term, int) {
+      walk.terms(values, [&](Index column, const Value& term, int) {
         if (set.covers(column)) {
           merge_globally<typename Arithmetic::Add>(out + set.place(column), term);
         }
@@ -190,13 +194,17 @@ struct FillRows {
     auto* sums = spare.take<Value>(nnz);
     auto* columns = spare.take<Index>(stage_columns ? nnz : 0);
     for_each_then_barrier(worker, nnz, [&](int i) { sums[i] = Arithmetic::zero(); });
-    add_terms<Worker>(
-        row, walk, [&](Index column) { return !Worker::is_team || set.covers(column); },
-        [&](Index column) {
-          const int place = set.place(column);
-          if (stage_columns) columns[place] = column;
-          return sums + place;
-        });
+    const auto sum_of = [&](Index column) {
+      const int place = set.place(column);
+      if (stage_columns) columns[place] = column;
+      return sums + place;
+    };
+    if (!Worker::is_team && sorted && walk.has_supernodes(tiled)) {
+      walk.sum_by_supernodes(values, tiled, sum_of);
+    } else {
+      add_terms<Worker>(
+          row, walk, [&](Index column) { return !Worker::is_team || set.covers(column); }, sum_of);
+    }
     worker.barrier();
     worker.for_each(nnz, [&](int i) {
       out[i] = sums[i];

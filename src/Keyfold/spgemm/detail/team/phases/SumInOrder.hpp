@@ -5,7 +5,7 @@
 #include <Keyfold/core/TeamWorker.hpp>
 #include <Keyfold/sparse/pattern/Entries.hpp>
 #include <Keyfold/spgemm/detail/engine/Operands.hpp>
-#include <Keyfold/spgemm/detail/engine/RoundedProduct.hpp>
+#include <Keyfold/spgemm/detail/team/schedule/WorkerClass.hpp>
 #include <Keyfold/spgemm/detail/team/terms/DealTerms.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -25,6 +25,8 @@ struct SumInOrder {
   bool sorted;  ///< whether B is
   Pattern<Index, Offset> c;
   Arithmetic values;
+  const WorkerClass* classes =
+      nullptr;  ///< unless null, rows that were filled in order are left alone
 
   void run(const auto& exec) const {
     const auto teams = divide_up<std::int64_t>(c.nnz, ordered_chunk * groups_per_team);
@@ -43,7 +45,8 @@ struct SumInOrder {
       const auto length = static_cast<std::int64_t>(c.length(row));
       const auto piece = Kokkos::max<std::int64_t>(ordered_piece, divide_up(length, most_pieces));
       const std::int64_t first = begin + round_up(entry - begin, piece);
-      if (first < Kokkos::min(end, begin + length)) {
+      const bool wanted = classes == nullptr || !sums_in_order(classes[row], sorted);
+      if (wanted && first < Kokkos::min(end, begin + length)) {
         sum<typename Team::lanes>(row, static_cast<Offset>(first),
                                   static_cast<Offset>(Kokkos::min(first + piece, begin + length)),
                                   sorted && length > piece);
@@ -63,7 +66,7 @@ struct SumInOrder {
     for_each_then_barrier(LaneWorker<Lanes::width>{}, static_cast<int>(end - first),
                           [&](int i) { values.c[first + i] = Arithmetic::zero(); });
     const Index* columns = operands.b.entries;
-    for_each_step<BalancedLanes, Lanes>(
+    for_each_step<Lanes>(
         Share<std::int64_t>{static_cast<std::int64_t>(operands.a.length(row))},
         [&](std::int64_t i) {
           const auto k = static_cast<Offset>(operands.a.begin(row) + i);
@@ -87,9 +90,7 @@ struct SumInOrder {
           KEYFOLD_DO_NOT_UNROLL
           for (int now = 0; now <= last_turn; ++now) {
             if (hit && turn == now) {
-              values.c[place] = Arithmetic::add(
-                  values.c[place],
-                  rounded_product(typename Arithmetic::semiring_type{}, a, b.value));
+              values.c[place] = Arithmetic::add(values.c[place], Arithmetic::rounded(a, b.value));
             }
             Lanes::barrier();
           }

@@ -4,6 +4,7 @@
 #include <Keyfold/spgemm/detail/team/phases/SumInOrder.hpp>
 #include <Keyfold/spgemm/detail/team/reuse/Recording.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -12,19 +13,20 @@
 namespace Keyfold::detail::team {
 
 /// The team engine's SymbolicPhase. With no recording, it fills the counted rows again or, under a
-/// mask, adds straight into C's entries. Reproducible sums are never recorded.
+/// mask, adds straight into C's entries.
 template <class ExecutionSpace, class Matrix>
 class Symbolic {
   using Index = typename Matrix::index_type;
   using Offset = typename Matrix::offset_type;
   using Space = typename Matrix::memory_space;
-  using NoValues = NoArithmetic<typename Matrix::value_type>;
+  using Value = typename Matrix::value_type;
+  using NoValues = NoArithmetic<Value>;
   using Recorded = Recording<Offset, Space>;
 
  public:
   Symbolic(const ExecutionSpace& exec, const Matrix& A, const Matrix& B, NoMask /*mask*/,
            const SpgemmOptions& options, Workspace<Space>& workspace)
-      : counted_(std::in_place, exec, A, B, workspace),
+      : counted_(std::in_place, exec, A, B, workspace, options.reproducible),
         b_is_sorted_(counted_->b_is_sorted()),
         in_order_(options.reproducible),
         room_(workspace.limit() - workspace.bytes()),
@@ -51,18 +53,29 @@ class Symbolic {
 
   [[nodiscard]] std::optional<Recorded> record(const ExecutionSpace& exec,
                                                std::size_t budget) const {
-    const bool hopeless = in_order_ || Recorded::bytes_to_make(result_.nnz()) > room_ ||
-                          (counted_ && Recorded::least_bytes(terms_.count) > budget);
-    return hopeless ? std::nullopt : Recorded::make(exec, terms_, pattern_of(result_), budget);
+    const auto& [a, b] = terms_.operands;
+    if (budget == 0 || !std::in_range<std::uint32_t>(std::max(a.nnz, b.nnz))) return std::nullopt;
+    const auto c = pattern_of(result_);
+    if (counted_ && counted_->wide_rows().empty()) {
+      const auto rows = Recorded::Rows::template make<Value>(exec, terms_, counted_->tiled(),
+                                                             b_is_sorted_, c, in_order_, budget);
+      if (rows) return Recorded{*rows};
+    }
+    using Slices = typename Recorded::Slices;
+    const bool hopeless = in_order_ || Slices::bytes_to_make(c.nnz) > room_ ||
+                          (counted_ && Slices::least_bytes(terms_.count) > budget);
+    const auto slices = hopeless ? std::nullopt : Slices::make(exec, terms_, c, budget);
+    return slices ? std::optional(Recorded{*slices}) : std::nullopt;
   }
 
   template <class Arithmetic>
   void numeric(const ExecutionSpace& exec, const Arithmetic& values) const {
     const auto c = pattern_of(result_);
-    if (in_order_) {
-      SumInOrder<Index, Offset, Arithmetic>{terms_.operands, b_is_sorted_, c, values}.run(exec);
-    } else if (counted_) {
+    if (counted_) {
       counted_->fill(exec, nullptr, values);
+      if (in_order_) counted_->put_in_order(exec, c, values);
+    } else if (in_order_) {
+      SumInOrder<Index, Offset, Arithmetic>{terms_.operands, b_is_sorted_, c, values}.run(exec);
     } else {
       add_terms(exec, terms_, c, values);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Keyfold/spgemm/detail/engine/Operands.hpp>
+#include <Keyfold/spgemm/detail/team/schedule/Bundles.hpp>
 #include <Keyfold/spgemm/detail/team/schedule/Device.hpp>
 #include <Keyfold/spgemm/detail/team/schedule/WorkerClass.hpp>
 
@@ -19,6 +20,8 @@ struct ClassThresholds {
   int team_length = 0;      ///< of a row of A
   int merge_terms = 0;      ///< zero where merged rows are not worth a launch
   int merge_scattered = 0;  ///< terms, for rows that are far from their neighbours
+  int packed_width = 0;     ///< the lanes to a packed row
+  int packed_terms = 0;     ///< zero where packed rows are not worth a launch
 
   [[nodiscard]] KOKKOS_FUNCTION int group_bytes() const { return team_bytes / groups_per_team; }
   [[nodiscard]] KOKKOS_FUNCTION int narrow_bytes() const {
@@ -50,13 +53,22 @@ ClassThresholds choose_thresholds(const Device& device, const Operands<Index, Of
   const bool merging =
       static_cast<double>(a.nnz) < (merge_ways + 1) * static_cast<double>(a.rows) &&
       static_cast<double>(a.rows) * 2 >= device.teams * threads_per_team;
+  // Packed rows have launches of their own, which only a device full of rows repays.
+  const int packed_width = width_for(mean_row);
+  const bool packing =
+      !merging && a.nnz >= static_cast<Offset>(a.rows) && per_team >= least_packed_team_terms &&
+      static_cast<double>(a.rows) * packed_width >= device.teams * threads_per_team;
+  const int group_terms =
+      share(per_team * 2 / groups_per_team, least_group_terms, most_group_terms);
   return {.team_bytes = device.scratch_bytes,
-          .group_terms = share(per_team * 2 / groups_per_team, least_group_terms, most_group_terms),
+          .group_terms = group_terms,
           .team_terms = share(2 * per_team, least_team_terms, most_team_terms),
           .team_length = share(4.0 * static_cast<double>(a.nnz) / device.teams, least_team_length,
                                most_team_terms),
           .merge_terms = merging ? merge_terms : 0,
-          .merge_scattered = b.nnz <= cached_entries ? merge_terms / 2 : merge_terms / 4};
+          .merge_scattered = b.nnz <= cached_entries ? merge_terms / 2 : merge_terms / 4,
+          .packed_width = packed_width,
+          .packed_terms = packing ? group_terms : 0};
 }
 
 }  // namespace Keyfold::detail::team

@@ -17,7 +17,7 @@ template <class Index>
 struct SymbolicCounters {
   PatternStats stats;  ///< of B, and the faults of A
   std::int64_t nnz = 0;
-  int any_merged = 0;
+  std::uint32_t classes = 0;  ///< a bit for each WorkerClass that has a row to fill
   ListSizes<Index> to_count;
   ListSizes<Index> to_fill;
 };

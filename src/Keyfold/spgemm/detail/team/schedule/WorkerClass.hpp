@@ -11,17 +11,24 @@ namespace Keyfold::detail::team {
 
 /// Who takes a row. The classes before `merged` have lists.
 enum class WorkerClass : std::uint8_t {
-  narrow,       ///< a quarter of a lane group, which hashes
-  narrow_sort,  ///< likewise, and it sorts its terms
+  narrow,       ///< a quarter of a lane group, which hashes to count, and sorts its terms to fill
   group,        ///< a lane group
   team,         ///< a team
   heavy,        ///< a team, before all others
   wide,         ///< any number of teams, in global memory
   merged,       ///< one thread, which merges the rows of B
+  packed,       ///< a part of a bundle, which takes one row of B at a time
+  packed_long,  ///< likewise, and it needs the scratch of twice the lanes
   empty,        ///< nobody: it has no terms
 };
 
 inline constexpr int listed_classes = static_cast<int>(WorkerClass::merged);
+
+/// Whether such a row can be filled with reproducible sums.
+KOKKOS_FORCEINLINE_FUNCTION bool sums_in_order(WorkerClass kind, bool b_is_sorted) {
+  return kind == WorkerClass::group ? b_is_sorted
+                                    : kind < WorkerClass::group || kind > WorkerClass::wide;
+}
 
 template <class Index>
 struct ListSizes {

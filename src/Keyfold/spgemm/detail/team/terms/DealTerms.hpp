@@ -38,7 +38,7 @@ struct Assignment {
   bool active;
   int owner;      ///< the lane that holds the term's segment
   Offset entry;   ///< of B
-  Count ordinal;  ///< among the terms of the batch, where the order keeps count
+  Count ordinal;  ///< among the terms of the batch
 };
 
 /// Deals out a batch's terms to all lanes, whatever the lengths of the segments. Two lanes of
@@ -58,8 +58,6 @@ struct Assignment {
 template <class Lanes, class Offset, class Count>
 class BalancedLanes {
  public:
-  static constexpr bool distinct_columns = false;
-
   template <class Segment>
   KOKKOS_FORCEINLINE_FUNCTION explicit BalancedLanes(Segment& segment) {
     // Empty segments move to the back, so that each of the others ends at a place of its own.
@@ -76,7 +74,7 @@ class BalancedLanes {
     shift_ = static_cast<Wrapping>(segment.start + segment.length) - static_cast<Wrapping>(stop);
   }
 
-  /// The lane steps that the batch takes, which here is its terms.
+  /// The terms of the batch.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Count size() const { return size_; }
 
   KOKKOS_FORCEINLINE_FUNCTION Assignment<Offset, Count> operator[](Count first) const {
@@ -98,55 +96,18 @@ class BalancedLanes {
   Wrapping shift_;
 };
 
-/// Gives each step to one segment, and takes the segments in order. If B repeats no column, sums
-/// need no atomics and follow the order of A's row. Lanes idle where segments are short.
-template <class Lanes, class Offset, class Count>
-class RowAtATime {
- public:
-  static constexpr bool distinct_columns = true;
-
-  template <class Segment>
-  KOKKOS_FORCEINLINE_FUNCTION explicit RowAtATime(const Segment& segment)
-      : end_(segment.start + segment.length) {
-    const auto padded =
-        (static_cast<Count>(segment.length) + (Lanes::width - 1)) & ~(Lanes::width - 1);
-    stop_ = Lanes::inclusive_sum(padded);
-    size_ = Lanes::from(stop_, Lanes::width - 1);
-    shift_ = static_cast<Wrapping>(segment.start) - static_cast<Wrapping>(stop_ - padded);
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Count size() const { return size_; }
-
-  KOKKOS_FORCEINLINE_FUNCTION Assignment<Offset, Count> operator[](Count first) const {
-    const int owner = Kokkos::min(popcount(Lanes::ballot(stop_ <= first)), Lanes::width - 1);
-    const Wrapping entry =
-        Lanes::from(shift_, owner) + static_cast<Wrapping>(first + Lanes::rank());
-    const auto left = static_cast<std::make_signed_t<Offset>>(Lanes::from(end_, owner) - entry);
-    return {left > 0, owner, static_cast<Offset>(entry), 0};
-  }
-
- private:
-  using Wrapping = std::make_unsigned_t<Offset>;
-
-  Wrapping end_;
-  Count stop_;
-  Count size_;
-  Wrapping shift_;
-};
-
 /// The loop over terms. In each step all lanes call `use(active, load(entry of B), factor,
 /// ordinal)`, and each term of the segments `segment_at(i)` in the share is active once. Loads
 /// run a few steps ahead, and idle lanes load entry 0, since a branch costs more.
 ///
-/// In the BalancedLanes order, where the group reads every batch, `ordinal` counts the terms.
-template <template <class, class, class> class Order, class Lanes, class Count, class SegmentAt,
-          class Load, class Use>
+/// Where the group reads every batch, `ordinal` counts the terms.
+template <class Lanes, class Count, class SegmentAt, class Load, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_step(const Share<Count>& share,
                                                const SegmentAt& segment_at, const Load& load,
                                                const Use& use) {
   using Segment = decltype(segment_at(Count{}));
   using Offset = decltype(Segment::start);
-  using Batch = Order<Lanes, Offset, Count>;
+  using Batch = BalancedLanes<Lanes, Offset, Count>;
   constexpr int width = Lanes::width;
 
   const Count stride = Count{share.sharers} * width;
@@ -176,7 +137,6 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_step(const Share<Count>& share,
       for (int i = 0; i < terms_in_flight; ++i) {
         use(work[i].active, items[i], Lanes::from(segment.factor, work[i].owner),
             before + work[i].ordinal);
-        if constexpr (Batch::distinct_columns) Lanes::barrier();
       }
     }
     before += batch.size();
@@ -184,16 +144,14 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_step(const Share<Count>& share,
 }
 
 /// Likewise, with `use(item, factor, ordinal)` called by the active lanes alone.
-template <template <class, class, class> class Order, class Lanes, class Count, class SegmentAt,
-          class Load, class Use>
+template <class Lanes, class Count, class SegmentAt, class Load, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_term(const Share<Count>& share,
                                                const SegmentAt& segment_at, const Load& load,
                                                const Use& use) {
-  for_each_step<Order, Lanes>(
-      share, segment_at, load,
-      [&](bool active, const auto& item, const auto& factor, Count ordinal) {
-        if (active) use(item, factor, ordinal);
-      });
+  for_each_step<Lanes>(share, segment_at, load,
+                       [&](bool active, const auto& item, const auto& factor, Count ordinal) {
+                         if (active) use(item, factor, ordinal);
+                       });
 }
 
 }  // namespace Keyfold::detail::team

@@ -55,7 +55,7 @@ struct VisitTerms {
     const auto length = Kokkos::min<std::int64_t>(batch, operands.a.nnz - first);
     const auto terms = team.template sum<std::int64_t>(
         team.rank() < length ? operands.b.length(operands.a.entries[first + team.rank()]) : 0);
-    for_each_step<BalancedLanes, lanes>(
+    for_each_step<lanes>(
         split<group_width>(length, team.part(), team.parts(), terms / 4),
         [&](std::int64_t i) {
           const auto k = static_cast<Offset>(first + i);

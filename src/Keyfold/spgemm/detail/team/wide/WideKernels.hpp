@@ -167,19 +167,18 @@ struct StepWideRows {
           scratch.template take<int>(near_slots), scratch.template take<Value>(near_slots),
           scratch.template take<int>(1), near_slots);
       near.clear(team);
-      walk.template terms<BalancedLanes>(
-          values, [&](Index column, const Value& term, std::int64_t) {
-            const int place = columns.place(column);
-            const InsertResult result = near.try_insert(place, 1);
-            if (result.slot != no_slot) {
-              near.merge(result.slot, term);
-            } else {
-              merge_globally<Add>(values.c + offset + place, term);
-            }
-            if (entries != nullptr && result.status != InsertStatus::merged) {
-              entries[offset + place] = column;
-            }
-          });
+      walk.terms(values, [&](Index column, const Value& term, std::int64_t) {
+        const int place = columns.place(column);
+        const InsertResult result = near.try_insert(place, 1);
+        if (result.slot != no_slot) {
+          near.merge(result.slot, term);
+        } else {
+          merge_globally<Add>(values.c + offset + place, term);
+        }
+        if (entries != nullptr && result.status != InsertStatus::merged) {
+          entries[offset + place] = column;
+        }
+      });
       team.barrier();
       team.for_each(near_slots, [&](int slot) {
         if (near.occupied(slot)) {
