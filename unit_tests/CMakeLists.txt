@@ -25,6 +25,7 @@ keyfold_compile_together(double spgemm/*.cpp spgemm/*/*.cpp support/*.cpp suppor
 keyfold_compile_together(complex spgemm/Algebra.cpp support/multipliers/ComplexMultipliers.cpp)
 keyfold_compile_together(float spgemm/LargeResult.cpp support/multipliers/FloatMultipliers.cpp)
 keyfold_compile_together(matrices io/*.cpp sparse/*.cpp backend/Cpu*.cpp)
+keyfold_compile_together(accumulators accumulator/*.cpp)
 keyfold_compile_together(tables map/*.cpp scan/*.cpp)
 set_target_properties(keyfold-tests PROPERTIES UNITY_BUILD_MODE GROUP)
 if(NOT DEFINED CMAKE_UNITY_BUILD)

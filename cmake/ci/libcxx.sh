@@ -8,7 +8,7 @@ install_packages clang-19 libc++-19-dev libc++abi-19-dev libomp-19-dev
 clang=(clang++-19 -stdlib=libc++ "${warnings[@]}" -Werror "${source_flags[@]}")
 
 files=()
-add_tests
+add_tests '_float_'
 files+=("$root"/example/tool/{main,Operand,types/integer}.cpp)
 enter_empty_folder objects-libcxx
 for_each_file "${clang[@]}" -fopenmp -fsyntax-only

@@ -3,9 +3,10 @@
 # It also covers the AVX2 paths, where the processor has them, and the plain C++ ones.
 
 source "${BASH_SOURCE[0]%/*}/../dev/setup.sh"
+source "${BASH_SOURCE[0]%/*}/../dev/tidy.sh"
 
 set_up_tests
-install_packages clang-tidy-19 libbenchmark-dev
+install_packages libbenchmark-dev
 once unpack_oldest_kokkos
 flags=-Og
 ! grep -qw avx2 /proc/cpuinfo || flags+=" -mavx2 -mfma"
@@ -19,4 +20,5 @@ build oldest-kokkos keyfold-tests keyfold-plain-tests keyfold-headers keyfold-do
 # The files that only a build with Kokkos Kernels has.
 files=("$root"/{unit_tests/interop,perf_tests/spgemm/contenders}/KokkosKernels.cpp
   "$root"/perf_tests/accumulator/Main.cpp)
-for_each_file clang-tidy-19 --quiet -p "$builds/oldest-kokkos"
+# In this Kokkos, Serial's concurrency() is static.
+tidy "$builds/oldest-kokkos" --checks=-readability-static-accessed-through-instance

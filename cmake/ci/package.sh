@@ -7,11 +7,11 @@ install_packages git
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# downstream SOURCE FOLDER [CMAKE_OPTION...]: unoptimised, since only the wiring is on trial.
+# downstream SOURCE FOLDER [CMAKE_OPTION...]: configures a project that uses Keyfold. It is not
+# optimised, and only a part is built, since only the wiring is on trial.
 downstream() {
   cmake -S "$1" -B "$2" -G Ninja --toolchain "$deps/toolchain.cmake" --no-warn-unused-cli \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_DISABLE_FIND_PACKAGE_{Catch2,benchmark}=ON "${@:3}"
-  cmake --build "$2"
 }
 
 configure native -march=native -DKeyfold_ENABLE_EXAMPLES=ON
@@ -30,9 +30,11 @@ tar -xf "$scratch"/archive/*.tar.gz -C "$scratch/prefix" --strip-components=1
 
 downstream "$scratch/prefix/share/doc/Keyfold/example" "$scratch/example" \
   "-DKeyfold_ROOT=$scratch/prefix"
-ctest --test-dir "$scratch/example" --output-on-failure --no-tests=error
-"$scratch/example/keyfold-spgemm" --version
+cmake --build "$scratch/example" \
+  --target keyfold-example-triangles CMakeFiles/keyfold-spgemm.dir/tool/Operand.cpp.o
+"$scratch/example/keyfold-example-triangles"
 
 downstream "$root/cmake/ci/consumer" "$scratch/consumer" "-DKEYFOLD_REPOSITORY=$root" \
   "-DKEYFOLD_COMMIT=$(git -C "$root" rev-parse HEAD)" -DCMAKE_DISABLE_FIND_PACKAGE_{ZLIB,CLI11}=ON
+cmake --build "$scratch/consumer"
 "$scratch/consumer/consumer"

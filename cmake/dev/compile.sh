@@ -13,13 +13,14 @@ set_up_headers() {
   once unpack_newest_kokkos
 }
 
-# Adds the tests, as CMake batches them, to the array `files`.
+# add_tests PATTERN: adds the tests, as CMake batches them, to the array `files`, but for those
+# whose paths match PATTERN.
 add_tests() {
   install_packages jq
   configure sources "" -DKeyfold_ENABLE_{EXAMPLES,TESTS}=ON
   mapfile -t -O "${#files[@]}" files < <(
     jq -r '.[] | select(.command | contains("keyfold-tests.dir")).file' \
-      "$builds/sources/compile_commands.json"
+      "$builds/sources/compile_commands.json" | grep -vE "$1"
   )
 }
 

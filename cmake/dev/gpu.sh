@@ -62,6 +62,6 @@ set_up_hip() {
   local bitcode=("$deps"/rocm/**/amdgcn/bitcode)
   # shellcheck disable=SC2034 # for the caller
   compiler=(clang++-19 -x hip --offload-arch=gfx942 "--rocm-path=$deps/hip/usr"
-    "--rocm-device-lib-path=${bitcode[0]}" -O3 "${warnings[@]}" -Werror
+    "--rocm-device-lib-path=${bitcode[0]}" -O1 "${warnings[@]}" -Werror
     -isystem "$deps/kokkos-hip" -isystem "$deps/hip/usr/include")
 }

@@ -75,9 +75,11 @@ struct InKernel : Bulk {
   using Bulk::Bulk;
   using Each = EachKey<MapRef<Voxel, int>>;
 
+  // NOLINTBEGIN(*-shadowing-base-method): the benchmark is a template on the contender
   void insert(const Batch& b) const { Each{ref(), b}.insert(); }
   void find(const Batch& b) const { Each{ref(), b}.find(); }
   void erase(const Batch& b) const { Each{ref(), b}.erase(); }
+  // NOLINTEND(*-shadowing-base-method)
 };
 
 struct Unordered {

@@ -186,10 +186,10 @@ TEST_CASE("a Jacobi product on one rank's rows, with ghost columns, equals Kokko
   CHECK(smooth(
             std::make_unique<Original>(),
             [](auto&&... all) { KokkosSparse::spgemm_symbolic(all...); },
-            [](auto... all) { KokkosSparse::Experimental::spgemm_jacobi(all...); }) == expected);
+            [](auto&&... all) { KokkosSparse::Experimental::spgemm_jacobi(all...); }) == expected);
   CHECK(smooth(
             std::make_unique<Handle>(), [](auto&&... all) { kk::spgemm_symbolic(all...); },
-            [](auto... all) { kk::Experimental::spgemm_jacobi(all...); }) == expected);
+            [](auto&&... all) { kk::Experimental::spgemm_jacobi(all...); }) == expected);
 }
 
 TEST_CASE_METHOD(Factors, "a handle is copied, and takes Kokkos Kernels' settings", "[interop]") {

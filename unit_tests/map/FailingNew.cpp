@@ -42,7 +42,9 @@ int fail_each_allocation(const std::function<void()>& work, const std::function<
 void* operator new(std::size_t bytes) {
   static const auto hidden = reinterpret_cast<void* (*)(std::size_t)>(dlsym(RTLD_NEXT, "_Znwm"));
   int& count = Keyfold::test::allocations_to_failure();
-  if (count > 0 && --count == 0) throw std::bad_alloc();
+  const bool fails = count == 1;
+  if (count > 0) --count;
+  if (fails) throw std::bad_alloc();
   return hidden(bytes);
 }
 #endif

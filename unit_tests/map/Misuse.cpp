@@ -28,6 +28,7 @@ Ints counting_to(int count) {
   return list;
 }
 
+// NOLINTNEXTLINE(cppcoreguidelines-macro-usage): a failure must name the line of the call
 #define CHECK_OVERLAP(call) CHECK_THROWS_MATCHES(call, std::invalid_argument, says("overlaps"))
 
 TEST_CASE("A map's output may replace an input item for item, and not otherwise", "[map]") {
@@ -137,7 +138,7 @@ TEST_CASE("A moved-from coordinate map is empty, and grows again", "[map][coordi
     CHECK(map.coordinates().extent(0) == 0);
     map.find(exec, rows, out);
     CHECK(vector_of(exec, out) == Ints(3, no_slot));
-    CHECK(map.neighbour_map(exec, rows, rows).slots.size() == 0);
+    CHECK(map.neighbour_map(exec, rows, rows).slots.extent(0) == 0);
     if (round == 0) map.clear(exec);
     heir.find(exec, rows, out);
     CHECK(vector_of(exec, out) == Ints{0, 1, 0});

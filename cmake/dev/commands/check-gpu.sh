@@ -14,12 +14,15 @@ set_up_headers
 for target in "${targets[@]}"; do
   files=("${chosen[@]}")
   if ((${#chosen[@]} == 0)); then
-    # nvcc is slow, so its two modes share the files between them.
-    if [[ $target != cuda-rdc ]]; then
-      add_tests
-      files+=("$root"/unit_tests/{accumulator/Lanes,backend/Lanes,spgemm/team/TeamEngine}.cpp)
-    fi
-    [[ $target == cuda ]] || files+=("$root"/example/*.cpp "$root"/example/tool/types/real.cpp)
+    # These compilers are slow, so each takes the products of one type of value.
+    case $target in
+      cuda) add_tests '_(complex|float)_' ;;
+      hip) add_tests '_(double|float)_' ;;
+      cuda-rdc) files=("$root"/example/{accumulator,triangles,voxel_blocks}.cpp) ;;
+    esac
+    [[ $target == cuda-rdc ]] || files+=("$root"/unit_tests/{accumulator,backend}/Lanes.cpp)
+    [[ $target != cuda ]] || files+=("$root"/unit_tests/spgemm/team/TeamEngine.cpp)
+    [[ $target != hip ]] || files+=("$root"/example/spgemm_with_accumulator.cpp)
   fi
   "set_up_${target/-/_}"
   enter_empty_folder "objects-$target"

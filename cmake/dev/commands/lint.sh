@@ -2,9 +2,10 @@
 
 source "${BASH_SOURCE[0]%/*}/../setup.sh"
 source "${BASH_SOURCE[0]%/*}/../conda.sh"
+source "${BASH_SOURCE[0]%/*}/../tidy.sh"
 
 set_up_tests
-install_packages clang-format-19 clang-tidy-19 libomp-19-dev libbenchmark-dev shellcheck jq
+install_packages clang-format-19 libbenchmark-dev shellcheck jq
 once install_peer_headers
 configure lint -march=native -DKeyfold_ENABLE_{EXAMPLES,TESTS,BENCHMARKS}=ON -DCMAKE_UNITY_BUILD=OFF
 # A test that also runs on the emulated GPU has two commands, and clang-tidy would run both.
@@ -29,5 +30,5 @@ else
   files+=(perf_tests/spgemm/contenders/{Cusparse,GraphBlas,Mkl}.cpp)
 fi
 headers=("$deps"/peer-headers/{include{,/suitesparse},targets/*/include})
-for_each_file clang-tidy-19 --quiet -p "$database" "${headers[@]/#/--extra-arg=-isystem}" || status=1
+tidy "$database" "${headers[@]/#/--extra-arg=-isystem}" || status=1
 exit $status

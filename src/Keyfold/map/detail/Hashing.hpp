@@ -17,7 +17,7 @@ struct KeyPieces {
       std::conditional_t<sizeof(T) % 4 == 0,
                          std::conditional_t<sizeof(T) % 8 == 0, std::uint64_t, std::uint32_t>,
                          std::conditional_t<sizeof(T) % 2 == 0, std::uint16_t, std::uint8_t>>;
-  static constexpr int count = sizeof(T) / sizeof(Piece);
+  static constexpr int count = sizeof(T) / sizeof(Piece);  // NOLINT(*-sizeof-expression)
   static constexpr int width = 8 * sizeof(Piece);
 
   Piece items[count];
