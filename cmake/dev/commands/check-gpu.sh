@@ -14,15 +14,16 @@ set_up_headers
 for target in "${targets[@]}"; do
   files=("${chosen[@]}")
   if ((${#chosen[@]} == 0)); then
-    # These compilers are slow, so each takes the products of one type of value.
+    # These compilers are slow, so each takes one file of real products, and the tests' complex ones.
     case $target in
-      cuda) add_tests '_(complex|float)_' ;;
-      hip) add_tests '_(double|float)_' ;;
-      cuda-rdc) files=("$root"/example/{accumulator,triangles,voxel_blocks}.cpp) ;;
+      cuda) files=("$root"/unit_tests/spgemm/team/TeamEngine.cpp) ;;
+      cuda-rdc) files=("$root"/example/{triangles,accumulator,voxel_blocks}.cpp) ;;
+      hip) files=("$root"/example/spgemm_with_accumulator.cpp) ;;
     esac
-    [[ $target == cuda-rdc ]] || files+=("$root"/unit_tests/{accumulator,backend}/Lanes.cpp)
-    [[ $target != cuda ]] || files+=("$root"/unit_tests/spgemm/team/TeamEngine.cpp)
-    [[ $target != hip ]] || files+=("$root"/example/spgemm_with_accumulator.cpp)
+    if [[ $target != cuda-rdc ]]; then
+      add_tests '_(double|float)_|/main.cpp$'
+      files+=("$root"/unit_tests/{accumulator,backend}/Lanes.cpp)
+    fi
   fi
   "set_up_${target/-/_}"
   enter_empty_folder "objects-$target"

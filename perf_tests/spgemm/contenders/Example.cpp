@@ -4,7 +4,7 @@
 #include "../KeyfoldMatrix.hpp"
 
 #define TUTORIAL_WITHOUT_MAIN
-#include "../../../example/spgemm_with_accumulator.cpp"  // NOLINT(bugprone-suspicious-include)
+#include "../../../example/spgemm_with_accumulator.cpp"
 
 #include <vector>
 
