@@ -109,7 +109,7 @@ TEST_CASE("the supplied semirings", "[spgemm]") {
 TEST_CASE("reproducible sums have the bits of the serial reference", "[spgemm][property]") {
   Case c(GENERATE(range(200, 240)));
   for (Listing* listing : {&c.A, &c.B}) {
-    for (auto& entry : listing->entries) entry.value = std::exp(c.random.small_value() * 4.3) - 1.7;
+    for (auto& entry : listing->entries) entry.value = inexact(c.random.small_value());
   }
   const Listing C = reference_product(c.A, c.B);
   const Listing M = c.mask();

@@ -36,6 +36,11 @@ class Random {
   std::mt19937_64 engine_;
 };
 
+/// Turns a small integer into a real whose sums depend on their order.
+inline double inexact(double value) {
+  return std::exp(value * 4.3) - 1.7;
+}
+
 /// How the rows of a random matrix look.
 struct RowStyle {
   std::int64_t least_runs = 1;

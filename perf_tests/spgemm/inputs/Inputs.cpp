@@ -81,7 +81,7 @@ std::vector<Input> suite_inputs(Size size, const std::filesystem::path& folder) 
       {"lap2d", [=] { return squared(star_2d(by(700, 1500))); }},
       {"lap3d", [=] { return squared(star_3d(by(64, 128))); }},
       {"box27", [=] { return squared(box_3d(by(40, 80))); }},
-      {"elast", [=] { return squared(box_3d(by(20, 40), 3)); }},
+      {"elast", [=] { return squared(with_blocks(box_3d(by(20, 40)), 3, 3)); }},
       {"AP", [=] { return product(box_3d(fine), prolongator(fine)); }},
       {"RA",
        [=] {

@@ -92,27 +92,24 @@ class Grid {
   std::vector<Point> steps_;
 };
 
-Pattern stencil(const Grid& grid, Index unknowns) {
-  const Index size = grid.points() * unknowns;
-  return from_rows(size, size, [&](Index row, const auto& add) {
-    grid.for_each_neighbour(row / unknowns, [&](const Point& point) {
-      for (Index u = 0; u < unknowns; ++u) add((grid.number(point) * unknowns) + u);
-    });
+Pattern stencil(const Grid& grid) {
+  return from_rows(grid.points(), grid.points(), [&](Index row, const auto& add) {
+    grid.for_each_neighbour(row, [&](const Point& point) { add(grid.number(point)); });
   });
 }
 
 }  // namespace
 
 Pattern star_2d(Index side) {
-  return stencil(Grid(side, 1, 1), 1);
+  return stencil(Grid(side, 1, 1));
 }
 
 Pattern star_3d(Index side) {
-  return stencil(Grid(side, side, 1), 1);
+  return stencil(Grid(side, side, 1));
 }
 
-Pattern box_3d(Index side, Index unknowns) {
-  return stencil(Grid(side, side, 3), unknowns);
+Pattern box_3d(Index side) {
+  return stencil(Grid(side, side, 3));
 }
 
 Pattern prolongator(Index side) {

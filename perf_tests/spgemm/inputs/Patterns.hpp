@@ -22,8 +22,8 @@ struct Pattern {
 Pattern star_2d(Index side);
 /// The 7-point stencil on a grid of `side` cubed points.
 Pattern star_3d(Index side);
-/// The 27-point stencil on a grid of `side` cubed points, with dense blocks of `unknowns` squared.
-Pattern box_3d(Index side, Index unknowns = 1);
+/// The 27-point stencil on a grid of `side` cubed points.
+Pattern box_3d(Index side);
 /// A smoothed prolongator: box_3d(side) times the aggregation of its points in cubes of 27.
 Pattern prolongator(Index side);
 

@@ -1,5 +1,6 @@
 #include "support/OnDevice.hpp"
 #include "support/Random.hpp"
+#include "support/Trace.hpp"
 #include "support/multipliers/Multipliers.hpp"
 
 #include <Keyfold/spgemm/Spgemm.hpp>
@@ -8,7 +9,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include <cmath>
 #include <cstdint>
 #include <set>
 #include <utility>
@@ -113,7 +113,7 @@ TEST_CASE("each class of row and each set of columns is reached, and right",
   check_product(A, B);
   if (is_emulated && recipe.kind >= heavy && recipe.kind <= wide) return;
 
-  for (auto& entry : A.entries) entry.value = std::exp(entry.value * 4.3) - 1.7;
+  for (auto& entry : A.entries) entry.value = inexact(entry.value);
   const Real C = spgemm(Exec{}, on_device(A), on_device(B), {.reproducible = true});
   CHECK(listing_of(C) == reference_product(A, B));
 }
@@ -136,7 +136,7 @@ TEST_CASE("a plan records by rows where they are short and alike", "[spgemm][tea
   Random random(recipe.entries);
   const Listing A = random_matrix(random, 21, 6000, {recipe.entries / 2, recipe.entries});
   Listing B = random_matrix(random, 6000, 100'000, recipe.b);
-  for (auto& entry : B.entries) entry.value = std::exp(entry.value * 4.3) - 1.7;
+  for (auto& entry : B.entries) entry.value = inexact(entry.value);
   const Listing expected = reference_product(A, B);
   const Exec exec;
   const Real a = on_device(A);
@@ -160,8 +160,8 @@ Listing in_blocks(const Listing& M, int height, int width, Random& random, int b
   std::vector<Row> rows(M.rows * height);
   for (const auto& entry : M.entries) {
     for (int i = 0; i < height * width; ++i) {
-      rows[(entry.row * height) + (i / width)].emplace_back(
-          (entry.column * width) + (i % width), std::exp(random.small_value() * 4.3) - 1.7);
+      rows[(entry.row * height) + (i / width)].emplace_back((entry.column * width) + (i % width),
+                                                            inexact(random.small_value()));
     }
   }
   for (Row& row : rows) {
@@ -239,7 +239,7 @@ TEST_CASE("a recording reads a transpose's values where they are", "[spgemm][tea
   detail::PlanFor<Exec, Real> plan(exec, transposed.pattern(a), b, detail::NoMask{},
                                    {.reuse_bytes = records ? 1 << 20 : 0});
   CHECK(plan.has_recording() == records);
-  transposed.hand_over(exec, plan);
+  CHECK(trace_of([&] { transposed.hand_over(exec, plan); }).peak == 0);
   CHECK((transposed.bytes() == 0) == records);
   const Real C = detail::with_values(exec, "C", plan.result());
   plan.numeric<PlusTimes>(exec, transposed.values(exec, a.values().data()), b.values().data(),

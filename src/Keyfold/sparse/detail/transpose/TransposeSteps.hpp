@@ -63,12 +63,12 @@ class TransposeSteps {
   [[nodiscard]] std::size_t bytes() const { return origins_.size() * sizeof(Offset); }
   [[nodiscard]] static bool has_scratch() { return false; }
   [[nodiscard]] bool conjugates() const { return conjugate_; }
-  [[nodiscard]] const Offset* origins() const { return origins_.data(); }
+  [[nodiscard]] const auto& origins() const { return origins_; }
 
   template <class ExecutionSpace>
   void numeric(const ExecutionSpace& exec, const Value* a, Value* c) const {
     Kokkos::parallel_for("Keyfold::transpose::gather_values", range(exec, origins_.size()),
-                         GatherValues<Value, Offset>{origins(), a, c, conjugate_});
+                         GatherValues<Value, Offset>{origins_.data(), a, c, conjugate_});
   }
 
  private:

@@ -19,6 +19,7 @@ namespace Keyfold::detail {
 template <class ExecutionSpace, SparseMatrix Matrix, Engine<ExecutionSpace, Matrix> E>
 class Plan {
   using Value = typename Matrix::value_type;
+  using Index = typename Matrix::index_type;
   using Offset = typename Matrix::offset_type;
   using Space = typename Matrix::memory_space;
 
@@ -54,7 +55,7 @@ class Plan {
 
   /// Asks it to find the value of A's entry i at `origins[i]` from now on. Says whether it will.
   bool read_a_through([[maybe_unused]] const ExecutionSpace& exec,
-                      [[maybe_unused]] const Offset* origins) {
+                      [[maybe_unused]] const Kokkos::View<Offset*, Space>& origins) {
     if constexpr (E::Recording::stands_alone) {
       if (recording_) recording_->read_a_through(exec, origins);
     }
@@ -72,6 +73,24 @@ class Plan {
   }
 
  private:
+  /// Room for a matrix's pattern.
+  struct Room {
+    Offset* row_map = nullptr;
+    Index* entries = nullptr;
+
+    static Room take(HostArena& arena, const Matrix& M) {
+      return {arena.take<Offset>(M.row_map().size()), arena.take<Index>(M.entries().size())};
+    }
+
+    [[nodiscard]] Matrix copy(const ExecutionSpace& exec, const Matrix& M) const {
+      const auto new_row_map = borrow<Space>(row_map, M.row_map().size());
+      const auto new_entries = borrow<Space>(entries, M.entries().size());
+      Kokkos::deep_copy(exec, new_row_map, M.row_map());
+      Kokkos::deep_copy(exec, new_entries, M.entries());
+      return Matrix(WithoutValues{}, M.rows(), M.columns(), new_row_map, new_entries);
+    }
+  };
+
   /// The patterns of A and B. Whatever the caller then does to the originals, the numeric phase
   /// stays in bounds, with no check in its loops.
   struct Copies {
@@ -82,24 +101,15 @@ class Plan {
     Copies() = default;
 
     Copies(const ExecutionSpace& exec, const Matrix& A, const Matrix& B) {
+      const bool same = pattern_of(A) == pattern_of(B);
+      Room for_a;
+      Room for_b;
       memory = allocate_arrays<Space>(exec, "Keyfold::SpgemmPlan::patterns", [&](HostArena& arena) {
-        a = copy(exec, arena, A);
-        b = pattern_of(A) == pattern_of(B) ? a : copy(exec, arena, B);
+        for_a = Room::take(arena, A);
+        if (!same) for_b = Room::take(arena, B);
       });
-    }
-
-    static Matrix copy(const ExecutionSpace& exec, HostArena& arena, const Matrix& M) {
-      const auto of = [&]<class View>(const View& from) {
-        auto* const items = arena.take<typename View::non_const_value_type>(from.size());
-        auto to = borrow<Space>(items, items == nullptr ? 0 : from.size());
-        if (items != nullptr) Kokkos::deep_copy(exec, to, from);
-        return to;
-      };
-      const auto row_map = of(M.row_map());
-      const auto entries = of(M.entries());
-      // An arena that is being measured has no memory.
-      if (row_map.data() == nullptr) return M;
-      return Matrix(WithoutValues{}, M.rows(), M.columns(), row_map, entries);
+      a = for_a.copy(exec, A);
+      b = same ? a : for_b.copy(exec, B);
     }
   };
 

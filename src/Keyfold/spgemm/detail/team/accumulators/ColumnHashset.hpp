@@ -20,6 +20,7 @@ struct GuessedInserts {
 
   template <class Table>
   KOKKOS_FORCEINLINE_FUNCTION int insert(const Table& table, typename Table::key_type key) {
+    static_assert(most_probes <= Table::max_probes);
     const int slot = table.try_insert(key, probes).slot;
     probes = slot == no_slot ? 1 : probes;
     return slot;

@@ -3,6 +3,8 @@
 #include <Keyfold/spgemm/detail/team/reuse/RowRecording.hpp>
 #include <Keyfold/spgemm/detail/team/reuse/SliceRecording.hpp>
 
+#include <Kokkos_Core.hpp>
+
 #include <cstddef>
 #include <variant>
 
@@ -22,7 +24,7 @@ struct Recording {
     return std::visit([](const auto& recording) { return recording.bytes(); }, kind);
   }
 
-  void read_a_through(const auto& exec, const Offset* origins) {
+  void read_a_through(const auto& exec, const Kokkos::View<Offset*, MemorySpace>& origins) {
     std::visit([&](auto& recording) { recording.read_a_through(exec, origins); }, kind);
   }
 

@@ -46,7 +46,6 @@ class RowRecording {
     rows.width = rows.supernodes
                      ? group_width
                      : width_for(static_cast<double>(terms.count) / static_cast<double>(a.nnz));
-    made.entries_ = a.nnz;
     int* repeats = nullptr;
     const auto cut = [&](HostArena& arena) {
       rows.starts = arena.take<typename RecordedRows<Offset>::Start>(rows.rows + 1);
@@ -110,11 +109,9 @@ class RowRecording {
     return memory_.size() + places_.size() + (origins_.size() * sizeof(Offset));
   }
 
-  /// From now on, finds the value of A's entry i at `origins[i]`. Waits for `exec`.
-  void read_a_through(const auto& exec, const Offset* origins) {
-    origins_ = allocate<Offset, MemorySpace>(exec, "Keyfold::SpgemmPlan::origins", entries_);
-    Kokkos::deep_copy(exec, origins_, borrow<MemorySpace>(origins, entries_));
-    exec.fence("Keyfold::SpgemmPlan::origins");
+  /// From now on, finds the value of A's entry i at `origins[i]`, which it keeps.
+  void read_a_through(const auto& /*exec*/, const Kokkos::View<Offset*, MemorySpace>& origins) {
+    origins_ = origins;
     arrays_.origins = origins_.data();
   }
 
@@ -146,8 +143,7 @@ class RowRecording {
   }
 
   RecordedRows<Offset> arrays_;
-  std::size_t entries_ = 0;  ///< of A
-  int largest_bundle_ = 0;   ///< in entries of C
+  int largest_bundle_ = 0;  ///< in entries of C
   Kokkos::View<std::byte*, MemorySpace> memory_;
   Kokkos::View<std::uint8_t*, MemorySpace> places_;
   Kokkos::View<Offset*, MemorySpace> origins_;

@@ -38,9 +38,9 @@ class SliceRecording {
   }
 
   /// From now on, finds the value of A's entry i at `origins[i]`. Waits for `exec`.
-  void read_a_through(const auto& exec, const Offset* origins) const {
+  void read_a_through(const auto& exec, const Kokkos::View<Offset*, MemorySpace>& origins) const {
     Kokkos::parallel_for("Keyfold::SpgemmPlan::redirect_runs", range(exec, run_count_),
-                         RedirectRuns<Offset>{arrays_.runs, origins});
+                         RedirectRuns<Offset>{arrays_.runs, origins.data()});
     exec.fence("Keyfold::SpgemmPlan::redirect_runs");
   }
 
