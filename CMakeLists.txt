@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22...3.31)
+cmake_minimum_required(VERSION 4.4)
 project(
   Keyfold
   VERSION 0.1.0
@@ -24,6 +24,16 @@ endif()
 set(Keyfold_REQUIRE_BACKEND "" CACHE STRING "A backend that Kokkos must have: OPENMP, CUDA, HIP")
 if(Keyfold_REQUIRE_BACKEND)
   kokkos_check(DEVICES ${Keyfold_REQUIRE_BACKEND})
+endif()
+
+# nvcc knows no standard after C++20, and no GCC after 15. The sources keep to what it can compile.
+if(NOT Kokkos_ENABLE_CUDA)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "Keyfold needs GCC 16, and this is GCC ${CMAKE_CXX_COMPILER_VERSION}")
+  endif()
+  if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CXX_STANDARD)
+    set(CMAKE_CXX_STANDARD 23)
+  endif()
 endif()
 
 include(GNUInstallDirs)

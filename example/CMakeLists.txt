@@ -1,5 +1,5 @@
 # Part of Keyfold's build, and also a project of its own that uses an installed Keyfold.
-cmake_minimum_required(VERSION 3.22...3.31)
+cmake_minimum_required(VERSION 4.4)
 project(KeyfoldExamples LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -15,6 +15,10 @@ target_compile_definitions(keyfold-tests PRIVATE "KEYFOLD_SHARED_DIR=\"${Keyfold
 set(components Keyfold::io $<TARGET_NAME_IF_EXISTS:keyfold_kokkos_kernels>)
 target_link_libraries(keyfold-tests PRIVATE ${components} Catch2::Catch2)
 add_test(NAME keyfold-tests COMMAND keyfold-tests)
+if(NOT Kokkos_ENABLE_CUDA)
+  # It builds in two thirds of the time. The examples, the tool and mixed_flags/ still get -O3.
+  target_compile_options(keyfold-tests PRIVATE $<$<CONFIG:Release>:-O2>)
+endif()
 
 # Files that instantiate the same kernels compile as one, unless CMAKE_UNITY_BUILD is off.
 function(keyfold_compile_together group)

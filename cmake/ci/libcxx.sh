@@ -4,8 +4,8 @@
 source "${BASH_SOURCE[0]%/*}/../dev/compile.sh"
 
 set_up_headers
-install_packages clang-19 libc++-19-dev libc++abi-19-dev libomp-19-dev
-clang=(clang++-19 -stdlib=libc++ "${warnings[@]}" -Werror "${source_flags[@]}")
+install_packages clang-22 libc++-22-dev libc++abi-22-dev libomp-22-dev
+clang=(clang++-22 -std=c++23 -stdlib=libc++ "${warnings[@]}" "$allow_counter" -Werror "${source_flags[@]}")
 
 files=()
 add_tests '_float_'
@@ -13,5 +13,6 @@ files+=("$root"/example/tool/{main,Operand,types/integer}.cpp)
 enter_empty_folder objects-libcxx
 for_each_file "${clang[@]}" -fopenmp -fsyntax-only
 
-"${clang[@]}" "$root/cmake/ci/libcxx/numbers.cpp" -o numbers
+# Debian 12's shared libc++ is older than these headers.
+"${clang[@]}" -static-libstdc++ "$root/cmake/ci/libcxx/numbers.cpp" -o numbers
 ./numbers

@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 # downstream SOURCE FOLDER [CMAKE_OPTION...]: configures a project that uses Keyfold. It is not
 # optimised, and only a part is built, since only the wiring is on trial.
 downstream() {
-  cmake -S "$1" -B "$2" -G Ninja --toolchain "$deps/toolchain.cmake" --no-warn-unused-cli \
+  cmake -S "$1" -B "$2" -G Ninja --toolchain "$deps/toolchain.cmake" -Wno-unused-cli \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_DISABLE_FIND_PACKAGE_{Catch2,benchmark}=ON "${@:3}"
 }
 

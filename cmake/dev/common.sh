@@ -7,6 +7,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 deps=$root/.deps
 builds=${KEYFOLD_BUILD_DIR:-$root/build}
 warnings=(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual)
+# shellcheck disable=SC2034 # Catch2 uses __COUNTER__, which Clang takes for an extension.
+allow_counter=-Wno-c2y-extensions
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 say() { echo "dev: $*" >&2; }
@@ -28,7 +30,7 @@ once() {
 # compiler FLAGS and the caller's CXXFLAGS. Only warnings and errors are shown.
 configure() {
   cmake -S "$root" -B "$builds/$1" -G Ninja --toolchain "$deps/toolchain.cmake" \
-    --no-warn-unused-cli -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+    -Wno-unused-cli -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
     "-DCMAKE_CXX_FLAGS=${warnings[*]} $2 ${CXXFLAGS:-}" "${@:3}" >/dev/null
 }
 

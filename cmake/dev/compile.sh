@@ -4,13 +4,16 @@ source "${BASH_SOURCE[0]%/*}/setup.sh"
 
 kokkos_headers=$deps/kokkos/usr/include/kokkos
 # shellcheck disable=SC2034 # for the caller
-source_flags=(-std=c++20 -I "$root/src" -I "$root/unit_tests" '-DKEYFOLD_SHARED_DIR=""'
-  -isystem "$kokkos_headers" -isystem "$deps/catch2/usr/include")
+source_flags=(-I "$root/src" -I "$root/unit_tests" '-DKEYFOLD_SHARED_DIR=""'
+  -isystem "$kokkos_headers" -isystem "$deps/catch2/usr/include" -isystem "$deps/zlib")
 
 set_up_headers() {
   is_debian || die "this check takes Kokkos' headers from Debian's package, and needs Debian"
   set_up_tests
   once unpack_newest_kokkos
+  # Compilers from conda-forge do not look in /usr/include.
+  mkdir -p "$deps/zlib"
+  ln -sf /usr/include/{zlib,zconf}.h "$deps/zlib"
 }
 
 # add_tests PATTERN: adds the tests, as CMake batches them, to the array `files`, but for those

@@ -21,7 +21,10 @@ override_kokkos() {
 
 hopper=(KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90 'KOKKOS_IMPL_ARCH_NVIDIA_GPU 90')
 
-install_nvcc() { conda_install "$deps/nvcc" cuda-nvcc-impl=13.0; }
+install_nvcc() { conda_install "$deps/nvcc" cuda-nvcc-impl=13.2; }
+
+# The newest GCC that nvcc accepts.
+install_nvcc_host() { conda_install "$deps/nvcc-host" gxx=15; }
 
 # Sets the array `compiler` to the command that compiles for an H100.
 set_up_cuda() {
@@ -30,9 +33,10 @@ set_up_cuda() {
     once install_nvcc
     nvcc=$deps/nvcc/bin/nvcc
   }
+  once install_nvcc_host
   override_kokkos "$deps/kokkos-cuda" CUDA Cuda "${hopper[@]}"
   # Not --expt-relaxed-constexpr, which the Kokkos of many sites goes without.
-  compiler=("$nvcc" -x cu -arch=sm_90 --extended-lambda
+  compiler=("$nvcc" "-ccbin=$deps/nvcc-host/bin/g++" -x cu -std=c++20 -arch=sm_90 --extended-lambda
     -Werror all-warnings -isystem "$deps/kokkos-cuda")
 }
 
@@ -44,7 +48,7 @@ set_up_cuda_rdc() {
   echo '#define DESUL_ATOMICS_ENABLE_CUDA_SEPARABLE_COMPILATION' \
     >>"$deps/kokkos-cuda-rdc/desul/atomics/Config.hpp"
   # shellcheck disable=SC2034 # for the caller
-  linker=("${compiler[0]}" -arch=sm_90 -dlink)
+  linker=("${compiler[@]:0:2}" -arch=sm_90 -dlink)
   compiler=("${compiler[@]/%kokkos-cuda/kokkos-cuda-rdc}" -rdc=true)
 }
 
@@ -54,14 +58,17 @@ install_hip() {
   conda_install "$deps/rocm" --no-deps rocm-device-libs=6.4
 }
 
-# Sets the array `compiler` to the command that compiles for an MI300.
+# Sets the array `compiler` to the command that compiles for an MI300. The pass for the device reads
+# the host's code too.
 set_up_hip() {
-  install_packages clang-19 lld-19 clang-tools-19
+  install_packages clang-22 lld-22 clang-tools-22
   once install_hip
   override_kokkos "$deps/kokkos-hip" HIP HIP KOKKOS_ARCH_AMD_GFX942 'KOKKOS_ARCH_AMD_GPU "gfx942"'
   local bitcode=("$deps"/rocm/**/amdgcn/bitcode)
+  # ROCm 6's headers need the wavefront's size, which Clang 22 does not define.
   # shellcheck disable=SC2034 # for the caller
-  compiler=(clang++-19 -x hip --offload-arch=gfx942 "--rocm-path=$deps/hip/usr"
-    "--rocm-device-lib-path=${bitcode[0]}" -O1 "${warnings[@]}" -Werror
+  compiler=(clang++-22 -x hip -std=c++23 --offload-arch=gfx942 --offload-device-only
+    -D__AMDGCN_WAVEFRONT_SIZE=64 "--rocm-path=$deps/hip/usr"
+    "--rocm-device-lib-path=${bitcode[0]}" -O1 "${warnings[@]}" "$allow_counter" -Werror
     -isystem "$deps/kokkos-hip" -isystem "$deps/hip/usr/include")
 }

@@ -20,10 +20,10 @@ apt_offers() {
   dpkg --compare-versions "$offered" ge "$2"
 }
 
-# The C and C++ libraries that sid's packages need.
+# The C library that sid's packages need. GCC 16's own libraries are new enough.
 unpack_runtime() {
   open_suite trixie
-  unpack_packages trixie "$deps/runtime" libc6 libstdc++6 libgcc-s1 libgomp1
+  unpack_packages trixie "$deps/runtime" libc6
 }
 
 # unpack_kokkos PACKAGE FOLDER: one of sid's builds of Kokkos, made to work from FOLDER.
@@ -86,7 +86,7 @@ write_toolchain() {
 }
 
 set_up_tool() {
-  install_packages g++ cmake ninja-build zlib1g-dev libcli11-dev
+  install_packages ninja-build zlib1g-dev libcli11-dev
   once provide_kokkos
   once write_toolchain
 }

@@ -37,8 +37,8 @@ struct Fold {
   static constexpr int lists_per_table = on_cpu ? Stream::lists : 8;
 
   Kokkos::View<int*> starts, items;
-  Kokkos::View<Key*> keys{"keys", tables* S::keys};
-  Kokkos::View<typename S::Value*> values{"values", tables* S::keys};
+  Kokkos::View<Key*> keys{"keys", tables * S::keys};
+  Kokkos::View<typename S::Value*> values{"values", tables * S::keys};
 
   /// With `Checked`, also adds up key times count over all lists.
   template <bool Checked>
@@ -73,7 +73,7 @@ struct Fold {
         }
         if constexpr (Checked || ending != Ending::none) {
           const int count =
-              table.template extract < ending == Ending::sort > (group, key_out, value_out);
+              table.template extract<ending == Ending::sort>(group, key_out, value_out);
           for (int i = lane; Checked && i < count; i += Step) {
             const bool in_order = ending != Ending::sort || i == 0 || key_out[i - 1] < key_out[i];
             if (in_order)

@@ -28,7 +28,7 @@ struct Cloud {
   int n;
   int side = static_cast<int>(std::cbrt(n / 4));
   Rows rows{"rows", n, dimension};
-  Array<int> numbers{"numbers", 2 * side* side* side};  ///< of each cell, or -1
+  Array<int> numbers{"numbers", 2 * side * side * side};  ///< of each cell, or -1
   Array<int> unique{"unique", n};
   Array<int> inverse{"inverse", n};
   int distinct = 0;

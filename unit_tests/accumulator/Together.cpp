@@ -49,9 +49,9 @@ struct FoldSteps {
   Array<InsertResult> results{"results", keys.size()};
   Array<int> found{"found", keys.size()};
   Array<int> counts{"counts", groups};
-  Array<Key> key_out{"keys", groups* static_cast<std::size_t>(room)};
+  Array<Key> key_out{"keys", groups * static_cast<std::size_t>(room)};
   Array<Value> value_out{"values", key_out.size()};
-  Array<std::byte> memory{"tables", groups*(sizes.fast_bytes + sizes.spill_bytes)};
+  Array<std::byte> memory{"tables", groups * (sizes.fast_bytes + sizes.spill_bytes)};
 
   KOKKOS_FUNCTION void operator()(int group) const {
     const Lanes lanes;

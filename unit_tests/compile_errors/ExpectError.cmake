@@ -2,10 +2,10 @@
 # Succeeds if the compiler refuses the source in a few lines, which hold the text that the source's
 # first line gives. It leaves an empty object file, so that the build knows the check is done.
 
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
-# GCC takes three lines for each place that it cites, and more for the includes that lead there.
-set(most_lines 25)
+# GCC takes two lines of its own words for each place that it cites.
+set(most_lines 16)
 
 math(EXPR last "${CMAKE_ARGC} - 1")
 foreach(i RANGE 4 ${last})
@@ -23,10 +23,12 @@ string(REGEX MATCH "// Error: ([^\n]+)" _ "${code}")
 set(text "${CMAKE_MATCH_1}")
 
 execute_process(COMMAND ${command} RESULT_VARIABLE status OUTPUT_VARIABLE said ERROR_VARIABLE said)
-string(REGEX MATCHALL "\n" lines "${said}")
+# The source lines that the compiler quotes, and the includes that lead there, are not its message.
+string(REGEX REPLACE "\n *[0-9]* \\|[^\n]*" "" own_words "\n${said}")
+string(REGEX REPLACE "\n(In file included| +) from [^\n]*" "" own_words "${own_words}")
+string(STRIP "${own_words}" own_words)
+string(REGEX MATCHALL "\n" lines "${own_words}\n")
 list(LENGTH lines count)
-# The source lines that the compiler quotes are not its message.
-string(REGEX REPLACE "\n *[0-9]* \\|[^\n]*" "" own_words "${said}")
 string(FIND "${own_words}" "${text}" place)
 
 if(status EQUAL 0)

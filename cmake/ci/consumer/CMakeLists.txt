@@ -1,5 +1,5 @@
 # A project that takes Keyfold from a git repository, which FetchContent adds as a subdirectory.
-cmake_minimum_required(VERSION 3.22...3.31)
+cmake_minimum_required(VERSION 4.4)
 project(Consumer LANGUAGES CXX)
 
 include(FetchContent)

@@ -5,7 +5,7 @@ source "${BASH_SOURCE[0]%/*}/../conda.sh"
 source "${BASH_SOURCE[0]%/*}/../tidy.sh"
 
 set_up_tests
-install_packages clang-format-19 libbenchmark-dev shellcheck jq
+install_packages clang-format-22 libbenchmark-dev shellcheck jq
 once install_peer_headers
 # A file that is named needs a command of its own.
 batching=-UCMAKE_UNITY_BUILD
@@ -20,11 +20,11 @@ jq 'group_by(.file) | map(min_by(.command | contains("keyfold-lane-tests.dir")))
 status=0
 if (($# > 0)); then
   files=("$@")
-  clang-format-19 --dry-run --Werror "$@" || status=1
+  clang-format-22 --dry-run --Werror "$@" || status=1
 else
   cd "$root"
   shellcheck dev .ci/run {cmake,example}/**/*.sh || status=1
-  clang-format-19 --dry-run --Werror {src,unit_tests,perf_tests,example,cmake}/**/*.{hpp,cpp} ||
+  clang-format-22 --dry-run --Werror {src,unit_tests,perf_tests,example,cmake}/**/*.{hpp,cpp} ||
     status=1
   # What this configuration compiles, with the tests in their batches, less what else CMake
   # generates and the emulated GPU's batches that add no file. Headers are checked through them.

@@ -68,7 +68,7 @@ class TwoLevelAccumulator {
   /// Joins two tables, each with its own memory and its own used_size. It aborts the kernel if they
   /// share memory, or have more than `max_capacity` slots together.
   KOKKOS_FUNCTION TwoLevelAccumulator(const level_type& fast, const level_type& spill)
-    requires(!together)
+    requires(!std::same_as<Sharing, LanesTogether>)
       : fast_(fast), spill_(spill) {
     detail::abort_if(
         fast.capacity() > level_type::max_capacity - spill.capacity(),
@@ -250,12 +250,5 @@ class TwoLevelAccumulator {
   level_type fast_;
   level_type spill_;
 };
-
-/// Takes the template arguments from the levels.
-template <class Key, class Value, class HashOp, class Merge, class Sharing>
-KOKKOS_DEDUCTION_GUIDE TwoLevelAccumulator(
-    const HashmapAccumulator<Key, Value, HashOp, Merge, Sharing>&,
-    const HashmapAccumulator<Key, Value, HashOp, Merge, Sharing>&)
-    -> TwoLevelAccumulator<Key, Value, HashOp, Merge, Sharing>;
 
 }  // namespace Keyfold

@@ -58,7 +58,6 @@ struct PlainKeys {
 
 #if defined(KEYFOLD_AVX512)
 
-// The masked intrinsics stand in for the plain ones, about which GCC 12 warns wrongly.
 template <std::unsigned_integral Key>
 class VectorKeys {
  public:
@@ -98,17 +97,16 @@ class VectorKeys {
     constexpr int x = Xor * words;
     if constexpr (x < 4) {
       constexpr auto pattern = static_cast<_MM_PERM_ENUM>(shuffle_by(x));
-      return _mm512_maskz_shuffle_epi32(0xFFFF, keys_, pattern);
+      return _mm512_shuffle_epi32(keys_, pattern);
     } else {
       const __m512i numbers =
           _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-      return _mm512_maskz_permutexvar_epi32(0xFFFF, _mm512_xor_si512(_mm512_set1_epi32(x), numbers),
-                                            keys_);
+      return _mm512_permutexvar_epi32(_mm512_xor_si512(_mm512_set1_epi32(x), numbers), keys_);
     }
   }
 
   static __m512i smaller(__m512i x, __m512i y) {
-    return words == 1 ? _mm512_maskz_min_epu32(0xFFFF, x, y) : _mm512_maskz_min_epu64(0xFF, x, y);
+    return words == 1 ? _mm512_min_epu32(x, y) : _mm512_min_epu64(x, y);
   }
 
   /// `rest` in the lanes outside `mask`.

@@ -27,8 +27,8 @@ struct RadixShape {
       : items(item_count),
         chunk_length(std::max(min_chunk_length, divide_up(items, threads))),
         chunks(divide_up(items, chunk_length)) {
-    const auto key_bits = static_cast<int>(std::bit_width((key_count - 1) | 1U));
-    passes = divide_up(key_bits, static_cast<int>(std::bit_width(chunk_length)) - 1);
+    const int key_bits = std::bit_width((key_count - 1) | 1U);
+    passes = divide_up(key_bits, std::bit_width(chunk_length) - 1);
     digit_bits = divide_up(key_bits, passes);
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Reals to and from text where <charconv> does not serve: libc++ 19 has no std::from_chars for any
-// real, later releases have none for long double, and its std::to_chars rounds that to double.
+// Reals to and from text where <charconv> does not serve: libc++ has no std::from_chars for long
+// double, nor for any real before release 20, and its std::to_chars rounds long double to double.
 
 #include <charconv>
 #include <clocale>

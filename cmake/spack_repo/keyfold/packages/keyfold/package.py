@@ -27,7 +27,7 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
 
     depends_on("c", type="build", when="+benchmarks")
     depends_on("cxx", type="build")
-    depends_on("cmake@3.22:", type="build")
+    depends_on("cmake@4.4:", type="build")
     depends_on("zlib-api", when="+io")
     depends_on("petsc@3.18: +mpi", when="+petsc")
     depends_on("mpi", when="+petsc")
@@ -56,7 +56,8 @@ class Keyfold(CMakePackage, CudaPackage, ROCmPackage):
                 when=programs,
                 msg="Keyfold's programs are compiled as C++, not as CMake's CUDA or HIP language",
             )
-    conflicts("%gcc@:11", msg="Keyfold needs the C++20 library of GCC 12")
+    conflicts("%gcc@:15", when="^kokkos~cuda", msg="Without CUDA, Keyfold needs GCC 16")
+    conflicts("%gcc@:11", msg="nvcc needs the C++20 library of GCC 12 or later")
 
     def kokkos_args(self):
         """Kokkos, and the compiler that its backend needs. A reused Kokkos may have a backend
