@@ -68,7 +68,7 @@ class TwoLevelAccumulator {
   /// Joins two tables, each with its own memory and its own used_size. It aborts the kernel if they
   /// share memory, or have more than `max_capacity` slots together.
   KOKKOS_FUNCTION TwoLevelAccumulator(const level_type& fast, const level_type& spill)
-    requires(!std::same_as<Sharing, LanesTogether>)
+    requires(!std::same_as<Sharing, LanesTogether>)  // with `together`, GCC deduces no arguments
       : fast_(fast), spill_(spill) {
     detail::abort_if(
         fast.capacity() > level_type::max_capacity - spill.capacity(),
